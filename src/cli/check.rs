@@ -1,0 +1,8 @@
+//! The `check` command.
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_: Args) -> anyhow::Result<std::process::ExitCode> {
+    anyhow::bail!("this command is not built yet")
+}

@@ -1,0 +1,1 @@
+//! The options that say which flames to read, and how.

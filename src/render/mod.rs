@@ -1,0 +1,3 @@
+//! From a genome to an image.
+
+pub mod shape;

@@ -1,0 +1,189 @@
+//! Flattens statements into a tape's instructions, and gives each value a register.
+
+use rustc_hash::FxHashMap;
+
+use super::graph::{Graph, Id, Op, Ty};
+use super::prim::Prim;
+use super::schedule::Stmt;
+use super::width::Width;
+
+/// Where an operand lives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Bank {
+    Register,
+    Input,
+    Output,
+    Known,
+    Shared,
+    Const,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Slot {
+    pub bank: Bank,
+    pub index: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Code {
+    Prim(Prim),
+    Copy,
+    Fetch,
+    /// Goes to the instruction with this index if no lane of the first operand is true.
+    SkipIfNone(u32),
+    /// Goes back to the instruction with this index if any is.
+    RepeatIfAny(u32),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Instruction {
+    pub code: Code,
+    pub to: Slot,
+    pub args: [Slot; 3],
+}
+
+pub(super) struct Assembler<'a, R> {
+    graph: &'a Graph,
+    slots: FxHashMap<Id, Slot>,
+    registers: u32,
+    pub code: Vec<Instruction>,
+    pub constants: Vec<R>,
+}
+
+impl<'a, R: Width> Assembler<'a, R> {
+    pub fn assemble(graph: &'a Graph, statements: &[Stmt], known: &[Id], outputs: &[(u32, Id)]) -> Self {
+        let slots = known.iter().zip(0..).map(|(&id, index)| (id, Slot { bank: Bank::Known, index })).collect();
+        let mut this = Assembler { graph, slots, registers: 0, code: Vec::new(), constants: Vec::new() };
+        for &(index, id) in outputs {
+            if matches!(graph.node(id).op, Op::Prim(_) | Op::Fetch) {
+                this.slots.entry(id).or_insert(Slot { bank: Bank::Output, index });
+            }
+        }
+        this.block(statements, None);
+        for &(index, id) in outputs {
+            let (from, to) = (this.slot(id), Slot { bank: Bank::Output, index });
+            if from != to {
+                this.emit(Code::Copy, to, &[from]);
+            }
+        }
+        this.share_registers();
+        this
+    }
+
+    fn register(&mut self) -> Slot {
+        self.registers += 1;
+        Slot { bank: Bank::Register, index: self.registers - 1 }
+    }
+
+    fn constant(&mut self, value: R) -> Slot {
+        self.constants.push(value);
+        Slot { bank: Bank::Const, index: self.constants.len() as u32 - 1 }
+    }
+
+    fn slot(&mut self, id: Id) -> Slot {
+        if let Some(&slot) = self.slots.get(&id) {
+            return slot;
+        }
+        let node = self.graph.node(id);
+        let slot = match (node.op, node.ty) {
+            (Op::Const(bits), Ty::Real) => self.constant(R::lit(f64::from_bits(bits))),
+            (Op::Const(bits), Ty::Int) => self.constant(R::word(bits as u32)),
+            (Op::Const(bits), Ty::Bool) => self.constant(R::mask(bits != 0)),
+            (Op::Input(index), _) => Slot { bank: Bank::Input, index },
+            (Op::Shared(index), _) => Slot { bank: Bank::Shared, index },
+            (Op::Settled(index, slot), _) => self.slot(self.graph.loops[index as usize].carried[slot as usize]),
+            _ => self.register(),
+        };
+        self.slots.insert(id, slot);
+        slot
+    }
+
+    fn emit(&mut self, code: Code, to: Slot, args: &[Slot]) -> Slot {
+        self.code.push(Instruction { code, to, args: std::array::from_fn(|i| args[i % args.len()]) });
+        to
+    }
+
+    fn compute(&mut self, code: Code, args: &[Slot]) -> Slot {
+        let to = self.register();
+        self.emit(code, to, args)
+    }
+
+    /// `active` marks the lanes that will use the block's results, if not all do.
+    fn block(&mut self, statements: &[Stmt], active: Option<Slot>) {
+        for statement in statements {
+            match *statement {
+                Stmt::Let(id) => {
+                    let node = self.graph.node(id);
+                    let args: Vec<Slot> = node.args().iter().map(|&arg| self.slot(arg)).collect();
+                    let to = self.slot(id);
+                    self.emit(if let Op::Prim(prim) = node.op { Code::Prim(prim) } else { Code::Fetch }, to, &args);
+                }
+                Stmt::If { condition, holds, ref body } => {
+                    let mut lanes = self.slot(condition);
+                    if !holds {
+                        lanes = self.compute(Code::Prim(Prim::Not), &[lanes]);
+                    }
+                    if let Some(active) = active {
+                        lanes = self.compute(Code::Prim(Prim::And), &[lanes, active]);
+                    }
+                    let jump = self.code.len();
+                    self.emit(Code::SkipIfNone(0), lanes, &[lanes]);
+                    self.block(body, Some(lanes));
+                    self.code[jump].code = Code::SkipIfNone(self.code.len() as u32);
+                }
+                Stmt::Loop { index, ref body } => self.repeat(index, body, active),
+            }
+        }
+    }
+
+    fn repeat(&mut self, index: u32, body: &[Stmt], active: Option<Slot>) {
+        let this = &self.graph.loops[index as usize];
+        let active = active.unwrap_or_else(|| self.constant(R::mask(true)));
+        let running = self.compute(Code::Copy, &[active]);
+        for (&carried, &first) in this.carried.iter().zip(&this.first) {
+            let (to, from) = (self.slot(carried), self.slot(first));
+            self.emit(Code::Copy, to, &[from]);
+        }
+        let start = self.code.len() as u32;
+        self.block(body, Some(running));
+        // All next values are read before any variable is written, since one may be another's old value.
+        let mut updates = Vec::new();
+        for (&carried, &next) in this.carried.iter().zip(&this.next) {
+            let args = [running, self.slot(next), self.slot(carried)];
+            updates.push((args[2], self.compute(Code::Prim(Prim::Select), &args)));
+        }
+        let again = self.slot(this.again);
+        self.emit(Code::Prim(Prim::And), running, &[running, again]);
+        for (to, from) in updates {
+            self.emit(Code::Copy, to, &[from]);
+        }
+        self.emit(Code::RepeatIfAny(start), running, &[running]);
+    }
+
+    /// Renumbers the registers so that values whose lives do not overlap share one, which keeps them in the cache.
+    fn share_registers(&mut self) {
+        let mut lives = vec![(usize::MAX, 0); self.registers as usize];
+        for (at, instruction) in self.code.iter().enumerate() {
+            for slot in instruction.args.iter().chain([&instruction.to]).filter(|slot| slot.bank == Bank::Register) {
+                let life = &mut lives[slot.index as usize];
+                *life = (life.0.min(at), at);
+            }
+            if let Code::RepeatIfAny(start) = instruction.code {
+                let start = start as usize;
+                lives.iter_mut().filter(|life| life.0 < start && life.1 >= start).for_each(|life| life.1 = at);
+            }
+        }
+        let mut order: Vec<usize> = (0..lives.len()).collect();
+        order.sort_by_key(|&register| lives[register]);
+        let (mut busy_until, mut numbers) = (Vec::<usize>::new(), vec![0; lives.len()]);
+        for register in order {
+            let (born, dies) = lives[register];
+            let free = busy_until.iter().position(|&until| until <= born).unwrap_or(busy_until.len());
+            busy_until.resize(busy_until.len().max(free + 1), 0);
+            (busy_until[free], numbers[register]) = (dies, free as u32);
+        }
+        let slots =
+            self.code.iter_mut().flat_map(|instruction| instruction.args.iter_mut().chain([&mut instruction.to]));
+        slots.filter(|slot| slot.bank == Bank::Register).for_each(|slot| slot.index = numbers[slot.index as usize]);
+    }
+}

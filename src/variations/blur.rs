@@ -1,0 +1,5 @@
+//! Blurs and clouds of points.
+
+use super::prelude::*;
+
+pub const FAMILY: &[Variation] = &[];

@@ -1,0 +1,5 @@
+//! Variations that set the colour.
+
+use super::prelude::*;
+
+pub const FAMILY: &[Variation] = &[];

@@ -1,0 +1,5 @@
+//! Elementary functions of x + iy.
+
+use super::prelude::*;
+
+pub const FAMILY: &[Variation] = &[];

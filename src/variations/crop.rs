@@ -1,0 +1,5 @@
+//! Variations that cut the plane to a shape.
+
+use super::prelude::*;
+
+pub const FAMILY: &[Variation] = &[];

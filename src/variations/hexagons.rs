@@ -1,0 +1,5 @@
+//! Triangular and hexagonal lattices.
+
+use super::prelude::*;
+
+pub const FAMILY: &[Variation] = &[];

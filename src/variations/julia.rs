@@ -1,0 +1,5 @@
+//! Roots and powers with a random branch.
+
+use super::prelude::*;
+
+pub const FAMILY: &[Variation] = &[];

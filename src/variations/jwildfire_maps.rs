@@ -1,0 +1,5 @@
+//! JWildfire's own maps of the plane and of space.
+
+use super::prelude::*;
+
+pub const FAMILY: &[Variation] = &[];

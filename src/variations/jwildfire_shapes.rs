@@ -1,0 +1,5 @@
+//! JWildfire's own curves and shapes.
+
+use super::prelude::*;
+
+pub const FAMILY: &[Variation] = &[];

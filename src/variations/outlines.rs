@@ -1,0 +1,5 @@
+//! Variations that bend circles into other outlines.
+
+use super::prelude::*;
+
+pub const FAMILY: &[Variation] = &[];

@@ -1,0 +1,5 @@
+//! Functions of x + iy + jz.
+
+use super::prelude::*;
+
+pub const FAMILY: &[Variation] = &[];

@@ -1,0 +1,5 @@
+//! Variations in radius and angle.
+
+use super::prelude::*;
+
+pub const FAMILY: &[Variation] = &[];

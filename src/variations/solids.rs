@@ -1,0 +1,5 @@
+//! Variations that work in three dimensions.
+
+use super::prelude::*;
+
+pub const FAMILY: &[Variation] = &[];

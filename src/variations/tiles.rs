@@ -1,0 +1,5 @@
+//! Grids, borders and strips.
+
+use super::prelude::*;
+
+pub const FAMILY: &[Variation] = &[];

@@ -1,0 +1,5 @@
+//! Truchet tiles.
+
+use super::prelude::*;
+
+pub const FAMILY: &[Variation] = &[];

@@ -1,0 +1,5 @@
+//! Other maps of the plane.
+
+use super::prelude::*;
+
+pub const FAMILY: &[Variation] = &[];

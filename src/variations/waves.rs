@@ -1,0 +1,5 @@
+//! Variations that ripple the plane.
+
+use super::prelude::*;
+
+pub const FAMILY: &[Variation] = &[];

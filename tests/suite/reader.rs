@@ -1,0 +1,5 @@
+//! Tests.
+
+pub fn trials() -> Vec<libtest_mimic::Trial> {
+    Vec::new()
+}

@@ -1,0 +1,54 @@
+//! What the tests share.
+
+use std::path::{Path, PathBuf};
+
+use libtest_mimic::Trial;
+
+/// Something that a machine may lack.
+#[derive(Clone, Copy, Debug)]
+pub enum Need {
+    /// The folder of reference data: see [`shared`].
+    Shared,
+    /// A program on the `PATH`.
+    Program(&'static str),
+}
+
+impl Need {
+    fn is_met(self) -> bool {
+        match self {
+            Need::Shared => shared("corpus").is_dir(),
+            Need::Program(name) => {
+                std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).any(|dir| dir.join(name).is_file())
+            }
+        }
+    }
+}
+
+/// A test that fails by panicking, and is ignored where a need is not met.
+pub fn trial(name: impl Into<String>, needs: &[Need], body: impl FnOnce() + Send + 'static) -> Trial {
+    let test = move || {
+        body();
+        Ok(())
+    };
+    Trial::test(name, test).with_ignored_flag(!needs.iter().all(|need| need.is_met()))
+}
+
+/// A path in the checkout, where tests are run from.
+pub fn checkout(path: &str) -> PathBuf {
+    std::path::absolute(path).unwrap()
+}
+
+/// A path in the folder of reference data, which is not ours to ship: `FLAMEKILN_SHARED`, or `shared` beside the checkout.
+pub fn shared(path: &str) -> PathBuf {
+    std::env::var_os("FLAMEKILN_SHARED").map_or(checkout("../shared"), |root| Path::new(&root).into()).join(path)
+}
+
+/// The program under test: `FLAMEKILN_BINARY`, or the one that Cargo built.
+pub fn binary() -> PathBuf {
+    std::env::var_os("FLAMEKILN_BINARY")
+        .map_or(env!("CARGO_BIN_EXE_flamekiln").into(), |path| checkout(&path.to_string_lossy()))
+}
+
+pub fn flamekiln() -> assert_cmd::Command {
+    assert_cmd::Command::new(binary())
+}
