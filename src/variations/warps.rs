@@ -65,7 +65,9 @@ pub const FAMILY: &[Variation] = &[
         v.flat(v.p().zip(v.p().swap(), |t, other| t * (v.w - t.square() * (v.w / 3.0) + other.square())))
     }),
     Variation::new("excinis", EXCINIS, excinis),
-    Variation::new("foci_p", &[real("c1", 0.5), real("c2", 0.5)], |v| v.flat(foci(v, v.params()))),
+    Variation::new("foci_p", &[real("c1", 0.5), real("c2", 0.5)], |v| {
+        v.flat(foci(v, v.x.exp() * v.param("c1"), v.param("c2") / v.x.exp().nonzero()))
+    }),
     Variation::new("fourth", FOURTH, fourth),
     Variation::new("funnel", &[integer("effect", 8.0)], |v| {
         let across = if in_jwildfire(v) { v.p() } else { xy(v.y, v.y) };
@@ -129,15 +131,16 @@ fn crescents(p: Xy, lift: F) -> Xy {
     polar((p.y.cosh() + lift) * p.x.sin().square(), p.x).swap()
 }
 
-fn foci(v: &Site, [c1, c2]: [F; 2]) -> Xy {
-    let (rising, falling) = (v.x.exp() * c1, c2 / v.x.exp().nonzero());
+/// `foci`, given its terms in eˣ and e⁻ˣ.
+fn foci(v: &Site, rising: F, falling: F) -> Xy {
     xy(rising - falling, v.y.sin()) * (v.w / (rising + falling - v.y.cos()).nonzero())
 }
 
 /// `foci_p`, roughened in one of six ways.
 fn dragonfire(v: &mut Site) -> Xyz {
     let [c1, c2, mode, radius, easing, position, frequency, strength] = v.params();
-    let smooth = foci(v, [c1, c2 / c1.nonzero()]);
+    let rising = v.x.exp() * c1;
+    let smooth = foci(v, rising, c2 / rising.nonzero());
     let fuzz = smooth.map(|t| (frequency / t.abs().ln().nonzero()).cos());
     let step = |size: fn(F) -> F| fuzz.map(|t| select(t.lt(0.0), size(-radius), size(radius)));
     let ways = [

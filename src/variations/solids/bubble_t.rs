@@ -30,7 +30,7 @@ fn cut_stripes(v: &Site) -> Xy {
     let period = TAU / stripes.abs();
     let edge = period * ratio * 0.5;
     let angle = (v.bearing() / period).fract() * period;
-    let even = if in_jwildfire(v) { ratio } else { select(inverted, stripes.abs(), ratio) }.eq(1.0);
+    let even = select(inverted, stripes.abs(), ratio).eq(1.0);
     let squeeze = select(inverted, (period - edge) / edge, edge / (period - edge));
     let turn = select(even, period * 0.5, angle - (angle - edge) * squeeze);
     select(angle.gt(edge) ^ inverted, select(blur.eq(0.0), xy(0.0, 0.0), v.p().rotate(turn)), v.p())
