@@ -1,5 +1,7 @@
 //! Michael Faber's maps in bipolar and elliptic coordinates. Both systems have their foci at (±1, 0).
 
+use super::classic::scaled;
+use super::complex::{focal_distances2, root_parts};
 use super::prelude::*;
 
 const BAND: &[Param] = &[real("radius", 1.0).at_least(0.0), real("distance", 0.0).cyclic(0.0, 2.0)];
@@ -84,7 +86,8 @@ pub(super) fn subtended(p: Xy) -> Xy {
 
 /// The square of the ratio of the distances to the left and the right focus.
 pub(super) fn focal_ratio2(p: Xy) -> F {
-    xy(p.x + 1.0, p.y).norm2() / xy(p.x - 1.0, p.y).norm2()
+    let (left, right) = focal_distances2(p);
+    left / right
 }
 
 /// τ and σ, the latter within ±π.
@@ -106,10 +109,8 @@ fn from_bipolar(v: &Site, tau: F, sigma: F) -> Xyz {
 
 /// The principal square root, with its smaller part as exact as its larger.
 pub(super) fn root(p: Xy) -> Xy {
-    let large = ((p.norm() + p.x.abs()) * 0.5).sqrt();
-    let small = p.y.abs() * 0.5 / large.nonzero();
-    let root = select(p.x.lt(0.0), xy(small, large), xy(large, small));
-    xy(root.x, root.y.negate_if(p.y.lt(0.0)))
+    let (large, small) = root_parts(p.x, p.y, p.norm());
+    select(p.x.lt(0.0), xy(small.abs(), large.negate_if(p.y.lt(0.0))), xy(large, small))
 }
 
 /// (cosh μ, sinh μ), the semi-axes of the ellipse through the point, and (cos ν, sin ν), its place on that ellipse.
@@ -129,7 +130,7 @@ fn semi_axes(mu: F) -> Xy {
 }
 
 fn from_elliptic(v: &Site, axes: Xy, toward: Xy) -> Xyz {
-    v.flat(axes.zip(toward, |axis, part| axis * part) * v.w)
+    v.flat(scaled(axes, toward) * v.w)
 }
 
 /// Cuts a half turn into `num` sectors, and slides the angle round within its own, neighbours in opposite directions.

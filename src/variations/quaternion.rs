@@ -2,8 +2,9 @@
 //!
 //! The quotients are not what their names say: all divide by the argument's squared length, not by the divisor's.
 
+use super::classic::is_jwildfire;
+use super::complex::cosh;
 use super::prelude::*;
-use super::solids::in_jwildfire;
 
 #[rustfmt::skip]
 const MOBIQ: &[Param] = &[
@@ -17,7 +18,7 @@ pub const FAMILY: &[Variation] = &[
     Variation::new("estiq", &[], |v| extend(v, v.w, Xy::exp)),
     Variation::new("loq", &[real("base", E).at_least(f64::EPSILON)], |v| {
         // Fractorium leaves the real part unweighted.
-        let weight = if in_jwildfire(v) { v.w } else { 1.0.into() };
+        let weight = if is_jwildfire(v) { v.w } else { 1.0.into() };
         extend(v, 1.0.into(), |q| xy(q.norm2().ln() * (weight * 0.5 / v.param("base").ln()), q.angle() * v.w))
     }),
     Variation::new("sinq", &[], |v| extend(v, v.w, |q| sinh(q.swap()).swap())),
@@ -30,7 +31,7 @@ pub const FAMILY: &[Variation] = &[
     Variation::new("coshq", &[], |v| extend(v, v.w, cosh)),
     Variation::new("tanhq", &[], |v| extend(v, inverse(v), tanh_numerator)),
     Variation::new("cothq", &[], |v| {
-        let scale = if in_jwildfire(v) { inverse(v) } else { v.w / v.p3().norm2().square().nonzero() };
+        let scale = if is_jwildfire(v) { inverse(v) } else { v.w / v.p3().norm2().square().nonzero() };
         extend(v, scale, tanh_numerator)
     }),
     Variation::new("sechq", &[], |v| extend(v, inverse(v), |q| cosh(q).conj())),
@@ -53,10 +54,6 @@ pub(super) fn inverse(v: &Site) -> F {
 
 fn sinh(q: Xy) -> Xy {
     xy(q.x.sinh() * q.y.cos(), q.x.cosh() * q.y.sin())
-}
-
-fn cosh(q: Xy) -> Xy {
-    xy(q.x.cosh() * q.y.cos(), q.x.sinh() * q.y.sin())
 }
 
 /// sinh q times the conjugate of cosh q.

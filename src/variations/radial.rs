@@ -1,7 +1,7 @@
 //! Variations in radius and angle.
 
+use super::classic::{is_jwildfire, scaled};
 use super::prelude::*;
-use super::solids::in_jwildfire;
 
 #[rustfmt::skip]
 const BLOB2: &[Param] = &[
@@ -80,7 +80,7 @@ pub const FAMILY: &[Variation] = &[
     }),
     Variation::new("lens", &[], |v| v.flat(v.p() * v.p() * (v.w * 0.5))),
     Variation::new("ovoid", &[real("x", 1.0), real("y", 1.0)], |v| {
-        v.flat(xy(v.x * v.param("x"), v.y * v.param("y")) * (v.w / v.r2().nonzero()))
+        v.flat(scaled(v.p(), xy(v.param("x"), v.param("y"))) * (v.w / v.r2().nonzero()))
     }),
     Variation::new("roundspher", &[], |v| v.flat(v.p() * roundspher(v.w, v.r2()))),
     Variation::new("spher", &[], |v| v.flat(v.p() * select(v.r2().gt(1.0), select(coin(), v.w / v.r2(), v.w), 0.0))),
@@ -171,7 +171,7 @@ fn hole(v: &mut Site) -> Xyz {
     let [power, inside] = v.params();
     let gap = (v.angle() / PI + 1.0).max(0.0).powf(power);
     let (reach, outside) =
-        if in_jwildfire(v) { (v.r2(), (v.r2() + gap).sqrt() * v.w) } else { (v.r(), v.r() * v.w + gap) };
+        if is_jwildfire(v) { (v.r2(), (v.r2() + gap).sqrt() * v.w) } else { (v.r(), v.r() * v.w + gap) };
     v.flat(unit(v.p()) * select(inside.ne(0.0), gap * v.w / (reach + gap), outside))
 }
 

@@ -3,6 +3,7 @@
 mod bubble_t;
 mod rose;
 
+use super::classic::{self, is_ember, is_jwildfire};
 use super::prelude::*;
 use super::quaternion::inverse;
 use super::radial::roundspher;
@@ -27,7 +28,7 @@ const SPHYP: &[Param] = &[real("stretchX", 1.0), real("stretchY", 1.0), real("st
 pub const FAMILY: &[Variation] = &[
     Variation::new("blade3D", &[], |v| {
         let (sin, cos) = (random() * v.w * v.r()).sin_cos();
-        let depth = if in_jwildfire(v) { v.y } else { v.z };
+        let depth = if is_jwildfire(v) { v.y } else { v.z };
         xyz(v.x * (cos + sin), v.x * (cos - sin), depth * (sin - cos)) * v.w
     }),
     Variation::new("blob3D", &[real("low", 0.0), real("high", 1.0), real("waves", 1.0)], |v| {
@@ -61,7 +62,7 @@ pub const FAMILY: &[Variation] = &[
     Variation::new("hemisphere", &[], |v| v.p().with_z(1.0) * (v.w / (v.r2() + 1.0).sqrt())),
     Variation::new("ho", &[real("xpow", 3.0), real("ypow", 3.0), real("zpow", 3.0)], |v| {
         let [x, y, z] = v.params();
-        let swell = |t: F, power: F| t * power + if in_jwildfire(v) { t.pow(power) } else { t.abs().powf(power) };
+        let swell = |t: F, power: F| t * power + if is_jwildfire(v) { t.pow(power) } else { t.abs().powf(power) };
         let lean = v.p().swap().map(|t| t.square().atan2(v.z.square()) * 0.25);
         (globe(v.x, v.y).zip(xyz(x, y, z), swell) + lean.with_z(0.0)) * v.w
     }),
@@ -105,10 +106,6 @@ pub const FAMILY: &[Variation] = &[
     }),
 ];
 
-pub(super) fn in_jwildfire(v: &Site) -> bool {
-    matches!(v.form.flavor, Flavor::JWildfire { .. })
-}
-
 /// The point of the unit sphere.
 fn globe(longitude: F, latitude: F) -> Xyz {
     polar(latitude.cos(), longitude).with_z(latitude.sin())
@@ -132,7 +129,7 @@ fn z_or_angle(v: &Site) -> F {
 fn curl(v: &mut Site) -> Xyz {
     let [x, y, z] = v.params();
     // Outside Fractorium, the weight of the post form scales the bend and not the result.
-    let bends = v.form.stage == Stage::Post && !v.form.adds && !matches!(v.form.flavor, Flavor::Ember { .. });
+    let bends = v.form.stage == Stage::Post && !v.form.adds && !is_ember(v);
     let (bend, weight) = if bends { (xyz(x, -y, z) * v.w, 1.0.into()) } else { (xyz(x, -y, z), v.w) };
     let r2 = v.p3().norm2();
     (v.p3() + bend * r2) * (weight / (r2 * bend.norm2() + 1.0 + v.p3().dot(bend * 2.0)).nonzero())
@@ -151,11 +148,10 @@ fn mobius_strip(v: &mut Site) -> Xyz {
 
 fn popcorn(v: &mut Site) -> Xyz {
     let [x, y, z, c] = v.params();
-    let plane = v.p() + v.p().swap().zip(xy(x, y), |t, size| (t * c).tan().sin() * size);
     let rise = v.w * v.w.abs().min(1.0) * c.tan().sin();
     let stand_in = v.angle() * rise;
     let lift = or_else(v.z, stand_in) * (rise * z) + select(v.sum.z.eq(0.0), stand_in, 0.0);
-    (plane * (v.w * 0.5)).with_z(lift)
+    (classic::popcorn(v, xy(x, y), c) * 0.5).with_z(lift)
 }
 
 /// The spherical or toroidal product of two of Gielis's superformulas.
@@ -164,7 +160,7 @@ fn super_shape(v: &mut Site) -> Xyz {
     let outline = |angle: F, [m, a, b, n1, n2, n3]: [F; 6]| {
         let (sin, cos) = (angle * (m * 0.25)).sin_cos();
         // JWildfire has Gielis's own exponent.
-        let exponent = if in_jwildfire(v) { -1.0 / n1 } else { n1 };
+        let exponent = if is_jwildfire(v) { -1.0 / n1 } else { n1 };
         ((cos / a).abs().powf(n2) + (sin / b).abs().powf(n3)).powf(exponent)
     };
     let (rho, phi) = (random() * (rho * FRAC_2_PI), (random() - 0.5) * (phi * FRAC_2_PI * 2.0));

@@ -1,5 +1,6 @@
 //! Elliptic, error, gamma and other named functions.
 
+use super::classic::quotient;
 use super::prelude::*;
 
 const JACOBI: &[Param] = &[real("k", 0.5).within(-1.0, 1.0)];
@@ -58,8 +59,7 @@ pub const FAMILY: &[Variation] = &[
     Variation::new("rational3", RATIONAL3, |v| {
         let terms: [F; 8] = v.params();
         let cubic = |terms: &[F]| terms.iter().fold(xy(0.0, 0.0), |sum, &term| sum * v.p() + xy(term, 0.0));
-        let divisor = cubic(&terms[4..]);
-        v.flat(cubic(&terms[..4]) * divisor.conj() * (v.w / divisor.norm2().nonzero()))
+        v.flat(quotient(v, v.w, cubic(&terms[..4]), cubic(&terms[4..])))
     }),
     Variation::new("q_ode", Q_ODE, |v| {
         // The weight scales only each axis's own linear term.

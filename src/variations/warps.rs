@@ -1,9 +1,9 @@
 //! Other maps of the plane.
 
+use super::classic::{is_jwildfire, scaled};
 use super::coordinates::{elliptic, focal_ratio2, root, subtended};
 use super::prelude::*;
 use super::radial::overwrite;
-use super::solids::in_jwildfire;
 
 #[rustfmt::skip]
 const DRAGONFIRE: &[Param] = &[
@@ -50,7 +50,7 @@ pub const FAMILY: &[Variation] = &[
     Variation::new("blocky", &[real("x", 1.0), real("y", 1.0), real("mp", 4.0).nonzero()], |v| {
         let [x, y, calm] = v.params();
         let scale = v.w.square() * FRAC_2_PI / ((v.x.cos() + v.y.cos()) / calm + 1.0).nonzero();
-        v.flat(block(v).zip(xy(x, y), |t, size| t * size) * scale)
+        v.flat(scaled(block(v), xy(x, y)) * scale)
     }),
     Variation::new("crescents", &[], |v| v.flat(crescents(v.p(), 1.0.into()) * v.w)),
     Variation::new("curvature", &[], |v| v.flat(xy(v.w / v.r().nonzero(), v.angle()))),
@@ -70,7 +70,7 @@ pub const FAMILY: &[Variation] = &[
     }),
     Variation::new("fourth", FOURTH, fourth),
     Variation::new("funnel", &[integer("effect", 8.0)], |v| {
-        let across = if in_jwildfire(v) { v.p() } else { xy(v.y, v.y) };
+        let across = if is_jwildfire(v) { v.p() } else { xy(v.y, v.y) };
         v.flat(v.p().zip(across, |t, across| t.tanh() * (v.w / across.cos().nonzero() + v.param("effect") * PI * v.w)))
     }),
     Variation::new("Lissajous", LISSAJOUS, lissajous).adds(),
@@ -89,7 +89,7 @@ pub const FAMILY: &[Variation] = &[
         let [a, b] = v.params();
         overwrite_in_jwildfire(v);
         let angle = (v.x.square() * a + v.y.square() * b).max(0.0).sqrt();
-        v.flat(polar(v.w, angle).zip(v.p(), |wave, t| wave * t.tan()))
+        v.flat(scaled(polar(v.w, angle), v.p().map(F::tan)))
     }),
     Variation::new("stwin", STWIN, stwin),
     Variation::new("tancos", &[], |v| {
@@ -116,7 +116,7 @@ fn by_mode<V: Value + Lift<Value = V>, const N: usize>(mode: F, arms: [V; N]) ->
 }
 
 fn overwrite_in_jwildfire(v: &mut Site) {
-    if in_jwildfire(v) {
+    if is_jwildfire(v) {
         overwrite(v);
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! What is cut out goes to the origin or, with `modusBlur`, is spread over what remains.
 
-use super::in_jwildfire;
+use crate::variations::classic::is_jwildfire;
 use crate::variations::prelude::*;
 use crate::variations::radial::unit;
 
@@ -41,7 +41,7 @@ fn cut_holes(v: &Site, p: Xyz) -> Xyz {
     let [_, _, degrees, exponent, both_poles, blur] = v.params();
     let both_poles = both_poles.ne(0.0);
     let inverted = degrees.lt(0.0) & !both_poles;
-    let degrees = if in_jwildfire(v) { degrees.abs() } else { degrees };
+    let degrees = if is_jwildfire(v) { degrees.abs() } else { degrees };
     let half = select(both_poles, degrees.min(179.9), degrees).abs() * (PI / 360.0);
     let opening = select(inverted, PI - half, half);
     let rest = PI - opening;
@@ -53,7 +53,7 @@ fn cut_holes(v: &Site, p: Xyz) -> Xyz {
 
     let belt = select(at_top, from_top, from_bottom) * ((PI - opening * 2.0) / opening) + (opening - FRAC_PI_2);
     let along = select(inverted, -from_bottom, from_top);
-    let cap = if in_jwildfire(v) {
+    let cap = if is_jwildfire(v) {
         along * (rest / opening) - FRAC_PI_2
     } else {
         along / (opening * rest - FRAC_PI_2).nonzero()
