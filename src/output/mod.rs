@@ -1,1 +1,38 @@
-//! Output.
+//! Pictures, their file formats, and where they are written.
+//!
+//! [`Names`] gives each picture of a run a [`Destination`], which opens as a [`WholeFile`]. An [`Encoder`] writes the
+//! picture to that band by band, and [`Image::save`] does it all for a picture that is in memory.
+
+mod encoder;
+mod exr;
+mod file;
+mod format;
+mod image;
+mod jpeg;
+mod names;
+mod png;
+#[cfg(test)]
+mod tests;
+
+use std::path::PathBuf;
+
+pub use self::image::{Depth, Image, Layout, Metadata};
+pub use encoder::Encoder;
+pub use file::{Destination, WholeFile, remove_unfinished_files, write_whole};
+pub use format::Format;
+pub use names::{Names, Target};
+
+/// The metadata key of the rendering version, which changes only when rendered pixels do.
+pub const RENDERING_KEY: &str = "flamekiln_rendering";
+
+/// Why a picture could not be named, read or written.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The outputs that were asked for make no sense, whatever the flames hold.
+    #[error("{0}")]
+    Usage(String),
+    #[error("cannot read {}: {cause}", path.display())]
+    Read { path: PathBuf, cause: String },
+    #[error("cannot write {destination}")]
+    Write { destination: Destination, source: std::io::Error },
+}
