@@ -211,3 +211,6 @@ fn curl(v: &mut Site) -> Xyz {
 pub(super) fn quotient(v: &Site, w: F, above: Xy, below: Xy) -> Xy {
     above * (below.conj() * (w / (below.norm2() + tiny(v))))
 }
+
+#[cfg(test)]
+mod tests;

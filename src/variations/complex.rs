@@ -1,6 +1,6 @@
 //! Elementary functions of x + iy.
 
-use super::classic::{TINY, tiny};
+use super::classic::{TINY, is_jwildfire, tiny};
 use super::prelude::*;
 
 // Each circular function is its hyperbolic twin with x and y swapped.
@@ -30,7 +30,8 @@ pub const FAMILY: &[Variation] = &[
     }),
     Variation::new("arctanh", &[], |v| {
         let (left, right) = focal_distances2(v.p());
-        v.flat(xy((left / right).ln() * (v.w / TAU), (v.y * 2.0).atan2(1.0 - v.r2()) * (v.w / PI)))
+        let scale = v.w * if is_jwildfire(v) { FRAC_2_PI } else { FRAC_1_PI };
+        v.flat(xy((left / right).ln() * (scale * 0.5), (v.y * 2.0).atan2(1.0 - v.r2()) * scale))
     }),
     Variation::new("coth_spiral", &[real("a", 4.0)], |v| v.flat(coth(v, random_on_line(v)).conj())),
     Variation::new("tanh_spiral", &[real("a", 4.0)], |v| v.flat(tanh(v, random_on_line(v)))),
@@ -67,7 +68,7 @@ fn log(v: &Site, ln_base: F) -> Xy {
     xy(v.r2().ln() * (v.w * 0.5 / ln_base), v.angle() * v.w)
 }
 
-fn sinh(z: Xy) -> Xy {
+pub(super) fn sinh(z: Xy) -> Xy {
     xy(z.x.sinh() * z.y.cos(), z.x.cosh() * z.y.sin())
 }
 

@@ -1,7 +1,10 @@
 //! The Apophysis plug-ins that flam3 took in.
 
-use super::classic::{bent, carry_in_apophysis, eps, is_ember, popcorn, quotient, solid_but_in_jwildfire, tiny, waves};
-use super::complex::{Confocal, cosh, coth, exp, focal_distances2, root_parts};
+use super::classic::{
+    bent, carry_in_apophysis, eps, is_ember, popcorn, quotient, scaled, solid_but_in_jwildfire, tiny, waves,
+};
+use super::complex::{Confocal, cosh, coth, exp, focal_distances2};
+use super::coordinates::root;
 use super::prelude::*;
 
 pub const FAMILY: &[Variation] = &[
@@ -187,9 +190,6 @@ pub(super) fn wedged(angle: F, count: F, gap: F) -> F {
 fn flux(v: &mut Site) -> Xyz {
     // With |w| here and the sign put back at the end, the cut from −w to w falls on the same side as in flam3.
     let ratio = xy(v.r2() - v.w.square(), v.y * (v.w.abs() * 2.0)) / (xy(v.x - v.w, v.y).norm2() + tiny(v));
-    let (large, small) = root_parts(ratio.x, ratio.y, ratio.norm());
-    let root = select(ratio.x.lt(0.0), xy(small.abs(), large.negate_if(v.y.lt(0.0))), xy(large, small));
-    let size = v.param("spread") + 2.0;
-    let result = xy(root.x * (v.w * size), root.y * (v.w.abs() * size));
+    let result = scaled(root(ratio), xy(v.w, v.w.abs()) * (v.param("spread") + 2.0));
     if is_ember(v) { result.with_z(v.z) } else { v.flat(result) }
 }
