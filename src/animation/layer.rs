@@ -1,0 +1,84 @@
+//! A layer's path through the keys of a segment.
+
+use super::affine::Spin;
+use super::align::{self, Slot};
+use super::mix::{Keyed, Mix, keyed};
+use super::palette::PaletteTrack;
+use super::xform::XformTrack;
+use crate::genome::{Genome, Layer, Palette, Xform};
+
+pub struct LayerTrack<'a> {
+    keys: &'a [Genome],
+    xforms: Vec<Lane<'a>>,
+    finals: Vec<Lane<'a>>,
+    /// Each ordinary xform's xaos row, empty where it is all ones.
+    chaos: Vec<Vec<Keyed>>,
+    /// 1 in the keys that have this layer. The others borrow it, unseen.
+    presence: Keyed,
+    pub palette: PaletteTrack<'a>,
+}
+
+/// A slot with its track, unless motion elements make it need a new one at every phase.
+struct Lane<'a> {
+    slot: Slot<'a>,
+    track: Option<XformTrack>,
+}
+
+impl<'a> LayerTrack<'a> {
+    /// The layer at `index`, if any key has one. Where it `spins`, motion elements act too.
+    pub fn new(keys: &'a [Genome], index: usize, spins: bool) -> Option<LayerTrack<'a>> {
+        let nearest = |k: usize| {
+            let present = keys.iter().enumerate().filter_map(|(other, key)| Some((other, key.layers.get(index)?)));
+            present.min_by_key(|(other, _)| other.abs_diff(k)).map(|(_, layer)| layer)
+        };
+        let layers: Vec<&Layer> = (0..keys.len()).map(nearest).collect::<Option<_>>()?;
+        let lanes = |list: fn(&Layer) -> &[Xform], is_final, first| -> Vec<Lane> {
+            let lists: Vec<_> = layers.iter().map(|&layer| list(layer)).collect();
+            align::slots(keys, &lists, is_final, first).into_iter().map(|slot| Lane::new(slot, keys, spins)).collect()
+        };
+        let xforms = lanes(|layer| &layer.xforms, false, 0);
+        Some(LayerTrack {
+            keys,
+            finals: lanes(|layer| &layer.finals, true, xforms.len()),
+            chaos: xforms.iter().map(|lane| chaos_row(&lane.slot, &xforms)).collect(),
+            xforms,
+            presence: keyed(keys, |key| (index < key.layers.len()).into()),
+            palette: PaletteTrack::new(layers.iter().map(|layer| &layer.palette).collect(), &keys[0].timing),
+        })
+    }
+
+    pub fn at(&self, mix: &Mix, spin: &Spin, stagger: f64, palette: Palette) -> Layer {
+        let presence = mix.fraction_of(self.presence);
+        let xforms = self.xforms.iter().zip(&self.chaos).enumerate().map(|(index, (lane, chaos))| {
+            let mut xform = lane.at(self.keys, &mix.staggered(stagger, index, self.xforms.len()), spin);
+            xform.chaos = chaos.iter().map(|&factor| mix.of(factor).max(0.0)).collect();
+            xform.opacity *= presence;
+            xform
+        });
+        let finals = self.finals.iter().map(|lane| lane.at(self.keys, mix, spin));
+        Layer { xforms: xforms.collect(), finals: finals.collect(), palette }
+    }
+}
+
+impl<'a> Lane<'a> {
+    fn new(slot: Slot<'a>, keys: &[Genome], spins: bool) -> Lane<'a> {
+        let is_fixed = !(spins && slot.has_motion());
+        Lane { track: is_fixed.then(|| XformTrack::new(&slot, keys, spins.then_some(0.0))), slot }
+    }
+
+    fn at(&self, keys: &[Genome], mix: &Mix, spin: &Spin) -> Xform {
+        match &self.track {
+            Some(track) => track.at(mix, spin),
+            None => XformTrack::new(&self.slot, keys, Some(spin.phase)).at(mix, spin),
+        }
+    }
+}
+
+fn chaos_row(from: &Slot, lanes: &[Lane]) -> Vec<Keyed> {
+    let factors = |to: &Lane| {
+        keyed(&from.sources, |source| source.xform().and_then(|from| from.chaos.get(to.slot.index)).map_or(1.0, |f| *f))
+    };
+    let mut row: Vec<_> = lanes.iter().map(factors).collect();
+    row.truncate(row.iter().rposition(|&factors| factors != [1.0; 4]).map_or(0, |last| last + 1));
+    row
+}
