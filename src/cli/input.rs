@@ -1,1 +1,113 @@
 //! The options that say which flames to read, and how.
+
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use flamekiln::genome::{self, Dialect, Document, Flame, Genome, ReadError, ReadOptions};
+
+#[derive(clap::Args, Clone, Debug, Default)]
+#[command(next_help_heading = "Reading")]
+pub struct Input {
+    /// Read flames as this editor does, whichever wrote them
+    #[arg(long, value_name = "NAME", ignore_case = true)]
+    pub dialect: Option<Dialect>,
+    /// Leave out unknown variations and unsupported settings, with a warning
+    #[arg(long)]
+    pub ignore_unknown: bool,
+    /// flam3's file of numbered palettes [default: where flam3 installs it]
+    #[arg(long, value_name = "FILE", env = "flam3_palettes")]
+    pub palettes: Option<PathBuf>,
+    /// Take the colours from a .ugr, .gradient or .map file: the gradient NAME, or the first
+    #[arg(long, value_name = "FILE[:NAME]")]
+    pub palette: Option<String>,
+    /// Replace an attribute of every flame, such as gamma=2.2; may be repeated
+    #[arg(long, value_name = "ATTR=VALUE", value_parser = parse_setting)]
+    pub set: Vec<(String, String)>,
+}
+
+fn parse_setting(text: &str) -> Result<(String, String)> {
+    let (name, value) = text.split_once('=').context("expected ATTR=VALUE")?;
+    let setting = (name.trim().to_string(), value.to_string());
+    ReadOptions { overrides: vec![setting.clone()], ..ReadOptions::default() }.check()?;
+    Ok(setting)
+}
+
+impl Input {
+    pub fn options(&self) -> Result<ReadOptions> {
+        let gradient = |text: &str| {
+            // A path may hold a colon too, as on Windows.
+            let mut splits = text.match_indices(':').map(|(at, _)| (&text[..at], Some(&text[at + 1..])));
+            let (path, name) = splits.rfind(|(path, _)| Path::new(path).is_file()).unwrap_or((text, None));
+            genome::read_gradient(path, name).with_context(|| path.to_string())
+        };
+        Ok(ReadOptions {
+            dialect: self.dialect,
+            ignore_unknown: self.ignore_unknown,
+            palettes: self.palettes.clone(),
+            palette: self.palette.as_deref().map(gradient).transpose()?,
+            overrides: self.set.clone(),
+        })
+    }
+
+    /// Every flame of a file.
+    #[allow(dead_code)]
+    pub fn read(&self, path: &Path) -> Result<Vec<Flame>> {
+        Ok(open(path, &self.options()?).with_context(|| file_name(path))?.flames().collect())
+    }
+}
+
+/// Finds the flames of a file without reading them yet. `-` is the standard input.
+pub fn open(path: &Path, options: &ReadOptions) -> Result<Document, ReadError> {
+    if path == "-" { Document::from_reader(std::io::stdin(), options) } else { Document::open(path, options) }
+}
+
+#[derive(clap::Args, Clone, Debug, Default)]
+#[command(next_help_heading = "Reading")]
+pub struct Selection {
+    /// Only the flame at this position in the file, from 0
+    #[arg(long, value_name = "N", conflicts_with = "name")]
+    pub index: Option<usize>,
+    /// Only the flames with this name
+    #[arg(long)]
+    pub name: Option<String>,
+}
+
+impl Selection {
+    /// The positions of the chosen flames. There is at least one.
+    pub fn pick(&self, document: &Document) -> Result<Vec<usize>> {
+        let count = document.count();
+        if let Some(index) = self.index {
+            ensure!(index < count, "there is no flame {index}: the last is number {}", count - 1);
+            return Ok(vec![index]);
+        }
+        let Some(wanted) = &self.name else { return Ok((0..count).collect()) };
+        // flam3 and Fractorium show a space in a name as an underscore.
+        let is_wanted = |name: &str| name == wanted || name.replace(' ', "_") == *wanted;
+        let picked: Vec<_> = (0..).zip(document.names()).filter(|(_, name)| is_wanted(name)).map(|it| it.0).collect();
+        ensure!(!picked.is_empty(), "no flame is named \"{wanted}\"; `flamekiln check` lists the names");
+        Ok(picked)
+    }
+}
+
+/// How messages refer to a file.
+pub fn file_name(path: &Path) -> String {
+    if path == "-" { "standard input".into() } else { path.display().to_string() }
+}
+
+/// A message about a file. With a [`ReadError`] it gives the file, line, flame and cause.
+pub fn describe(path: &Path, message: impl Display) -> String {
+    format!("{}: {message}", file_name(path))
+}
+
+/// Prints the flame's warnings, and gives its genome or an error that names the file, line, flame and cause.
+pub fn accept(path: &Path, flame: Flame) -> Result<Genome> {
+    for warning in &flame.warnings {
+        super::say(format_args!("warning: {}", describe(path, flame.describe(warning))));
+    }
+    flame.genome.map_err(|error| {
+        let can_be_drawn = error.problems.iter().all(|problem| problem.cause.can_be_ignored());
+        let advice = if can_be_drawn { "; --ignore-unknown goes on without it" } else { "" };
+        anyhow::anyhow!("{}{advice}", describe(path, error))
+    })
+}

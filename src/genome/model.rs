@@ -5,7 +5,8 @@ use std::sync::Arc;
 use super::{Curves, Xform};
 
 /// The editor whose conventions a flame follows.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[value(rename_all = "lower")]
 pub enum Dialect {
     #[default]
     Flam3,
@@ -214,6 +215,28 @@ pub enum PaletteBlend {
     HsvCircular,
     Rgb,
     Sweep,
+}
+
+/// How a picture keeps its framing at another aspect ratio.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Fit {
+    /// All of the old view stays in the picture.
+    #[default]
+    Contain,
+    /// The old view fills the picture.
+    Cover,
+}
+
+impl Genome {
+    /// Changes the size and keeps the framing.
+    pub fn resize(&mut self, width: u32, height: u32, fit: Fit) {
+        let [across, down] = [0, 1].map(|axis| f64::from([width, height][axis]) / f64::from(self.size[axis]));
+        self.camera.scale *= match fit {
+            Fit::Contain => across.min(down),
+            Fit::Cover => across.max(down),
+        };
+        self.size = [width, height];
+    }
 }
 
 impl Default for Genome {

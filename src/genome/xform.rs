@@ -72,3 +72,22 @@ impl Default for Xform {
         }
     }
 }
+
+impl Xform {
+    /// The amplitudes of a motion that moves nothing.
+    pub fn zero() -> Xform {
+        let (coefs, post) = ([0.0; 6], [0.0; 6]);
+        Xform { coefs, post, color_speed: 0.0, direct_color: 0.0, opacity: 0.0, animate: 0.0, ..Xform::default() }
+    }
+
+    /// A copy without the lists.
+    pub(super) fn bare(&self) -> Xform {
+        Xform { terms: Vec::new(), chaos: Vec::new(), motions: Vec::new(), ..*self }
+    }
+}
+
+impl Default for Motion {
+    fn default() -> Self {
+        Motion { frequency: 0.0, offset: 0.0, wave: Wave::Hill, amplitude: Xform::zero() }
+    }
+}

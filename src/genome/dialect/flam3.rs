@@ -1,0 +1,88 @@
+//! flam3, and the programs that draw with it: Electric Sheep and fr0st.
+
+use super::*;
+use crate::genome::names::flam3_number;
+use crate::genome::{Cause, FLAM3_VARIATIONS};
+
+pub const PROFILE: Profile = Profile {
+    versions: &["flam3-", "fr0st"],
+    signs: &[],
+    marks: &[&[("version", "FLAM3-flamekiln")]],
+    editor: |_| Box::new(Flam3),
+};
+
+/// Seven of flam3's names select another name's function.
+const FILTERS: Words<FilterShape> = &[
+    ("gaussian", FilterShape::Gaussian),
+    ("hermite", FilterShape::Hermite),
+    ("box", FilterShape::Box),
+    ("triangle", FilterShape::Triangle),
+    ("bell", FilterShape::Bell),
+    ("quadratic", FilterShape::Bell),
+    ("bspline", FilterShape::BSpline),
+    ("lanczos3", FilterShape::Mitchell),
+    ("lanczos2", FilterShape::Blackman),
+    ("mitchell", FilterShape::CatmullRom),
+    ("blackman", FilterShape::Hann),
+    ("catrom", FilterShape::Hamming),
+    ("hamming", FilterShape::Lanczos3Squared),
+    ("hanning", FilterShape::Lanczos2Squared),
+];
+
+struct Flam3;
+
+impl Editor for Flam3 {
+    fn defaults(&self) -> Genome {
+        Genome::default()
+    }
+
+    fn lookup(&self) -> (bool, Indexing) {
+        (false, Indexing::Bands)
+    }
+
+    fn filters(&self) -> Words<FilterShape> {
+        FILTERS
+    }
+
+    fn flavor(&self, _: &Variation) -> Flavor {
+        Flavor::Flam3
+    }
+
+    fn default_param(&self, _: &Variation, param: &Param) -> f64 {
+        param.flam3_default
+    }
+
+    fn solo_is_opaque(&self) -> bool {
+        false
+    }
+
+    fn restate(&self, flame: &mut Element, report: &mut Report) {
+        if let Some(contrast) = flame.attribute("contrast").filter(|it| it.value.trim().parse() != Ok(1.0)) {
+            report.warn(Cause::Note("`contrast` is ignored, as in flam3".into()).at(contrast.line));
+        }
+        flame.remove(&["contrast"]);
+        // A short palette is not stretched.
+        for palette in flame.children.iter_mut().filter(|child| matches!(&*child.name, "palette" | "colors")) {
+            palette.set("kiln_keep_length", "1");
+        }
+    }
+
+    fn restrict(&self, variation: &Variation, param: &Param, value: f64) -> f64 {
+        match (variation.name, param.name) {
+            ("super_shape", "rnd") => value.clamp(0.0, 1.0),
+            _ if flam3_number(variation).is_some() => value,
+            _ => param.restrict(value),
+        }
+    }
+
+    fn resolve_xform(&self, xform: &mut Xform) {
+        sort_terms(xform, |form| flam3_number(form.variation).unwrap_or(FLAM3_VARIATIONS.len()));
+    }
+
+    fn spell(&self, attribute: &str) -> Option<String> {
+        let key = attribute.to_ascii_lowercase();
+        let is_flam3s =
+            matches!(&*key, "mobius" | "twintrian") || key.starts_with("mobius_re_") || key.starts_with("mobius_im_");
+        is_flam3s.then_some(key)
+    }
+}
