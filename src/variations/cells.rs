@@ -4,6 +4,7 @@ mod crackle;
 pub(super) mod noise;
 mod noise_data;
 
+use super::classic::is_jwildfire;
 use super::prelude::*;
 use noise::{integer_hash, per_cell, sine_hash};
 
@@ -186,7 +187,7 @@ impl Circle {
 
 /// A random point within ±`X` and ±`Y` that is wanted, or else the last one tried.
 fn seek(v: &Site, wanted: impl FnOnce(Xy) -> B) -> Xy {
-    let tries = if matches!(v.form.flavor, Flavor::JWildfire { .. }) { 101 } else { 11 };
+    let tries = if is_jwildfire(v) { 101 } else { 11 };
     repeat(tries, xy(0.0, 0.0), |_, _| {
         let p = xy(v.param("X"), v.param("Y")).map(|reach| reach - random() * (2.0 * reach));
         (p, !wanted(p))

@@ -38,9 +38,30 @@ pub fn integer_hash(n: I) -> F {
     ((n * (n * n * 15731 + 789_221) + 1_376_312_589) & i32::MAX).real() / f64::from(i32::MAX)
 }
 
+/// Thomas Wang's integer hash with signed shifts, in [0, 1].
+pub fn wang_hash(n: I) -> F {
+    let n = (n ^ 61 ^ (n >> 16)) * 9;
+    let n = (n ^ (n >> 4)) * 0x27d4_eb2d;
+    (n ^ (n >> 15)).real() / f64::from(i32::MAX)
+}
+
+const STEEPNESS: f64 = 43758.5453;
+
+fn hash_angle(p: Xy, seed: F) -> F {
+    p.x * 12.9898 + p.y * 78.233 + seed
+}
+
 /// The hash of shader writers, in [0, 1). Single precision gives other values than double: see [`per_cell`].
 pub fn sine_hash(p: Xy, seed: impl Into<F>) -> F {
-    ((p.x * 12.9898 + p.y * 78.233 + seed.into()).sin() * 43758.5453).fract()
+    (hash_angle(p, seed.into()).sin() * STEEPNESS).fract()
+}
+
+/// The hash of (n, n) for the seed 1 + `drift`, with the sine's sign. A small drift keeps its digits at either width.
+pub fn drifting_hash(n: F, drift: F) -> F {
+    let start = per_cell(|cell| sine_hash(cell, 1.0))(xy(n, n));
+    let angle = hash_angle(xy(n, n), 1.0 + drift);
+    let change = (angle - drift * 0.5).cos() * (drift * 0.5).sin() * (2.0 * STEEPNESS);
+    (start + change).fract() - angle.sin().lt(0.0).real()
 }
 
 /// A function's values at the whole-numbered points around the origin, computed on the host in double precision.
