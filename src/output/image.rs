@@ -118,6 +118,9 @@ impl Image {
             Ok(format @ ImageFormat::Png) => (format, super::png::read_metadata(file)?),
             Ok(format @ ImageFormat::Jpeg) => (format, super::jpeg::read_metadata(file)?),
             Ok(format @ ImageFormat::Pnm) => (format, Metadata::new()),
+            _ if file.starts_with(b"version https://git-lfs") => {
+                return Err("it is a Git LFS pointer: fetch the picture with `git lfs pull`".into());
+            }
             _ => return Err("it is not a PNG, JPEG or PPM picture".into()),
         };
         let mut reader = ImageReader::with_format(Cursor::new(file), format);

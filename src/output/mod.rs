@@ -1,7 +1,8 @@
 //! Pictures, their file formats, and where they are written.
 //!
 //! [`Names`] gives each picture of a run a [`Destination`], which opens as a [`WholeFile`]. An [`Encoder`] writes the
-//! picture to that band by band, and [`Image::save`] does it all for a picture that is in memory.
+//! picture to that band by band, and [`Image::save`] does it all for a picture that is in memory. Frames go to a
+//! [`Video`].
 
 mod encoder;
 mod exr;
@@ -13,6 +14,7 @@ mod names;
 mod png;
 #[cfg(test)]
 mod tests;
+mod video;
 
 use std::path::PathBuf;
 
@@ -21,6 +23,7 @@ pub use encoder::Encoder;
 pub use file::{Destination, WholeFile, remove_unfinished_files, write_whole};
 pub use format::Format;
 pub use names::{Names, Target};
+pub use video::{Video, VideoFormat, VideoOptions};
 
 /// The metadata key of the rendering version, which changes only when rendered pixels do.
 pub const RENDERING_KEY: &str = "flamekiln_rendering";

@@ -32,7 +32,9 @@ impl Target {
         let text = path.to_string_lossy();
         let mut numbers = text.match_indices('%').filter_map(|(at, _)| {
             let (digits, after) = text[at + 1..].split_once(|c: char| !c.is_ascii_digit())?;
-            text[at + 1 + digits.len()..].starts_with('d').then_some((&text[..at], digits, after))
+            // Without padding and before a letter it is the start of a word, as in `50%done` or `a%20dog`.
+            let is_word = !digits.starts_with('0') && after.starts_with(char::is_alphabetic);
+            (text[at + 1 + digits.len()..].starts_with('d') && !is_word).then_some((&text[..at], digits, after))
         });
         let refuse = |problem: &str| Err(Error::Usage(format!("the output {text} {problem}")));
         if text == "-" {
@@ -176,4 +178,90 @@ fn unreserved(stem: String) -> String {
         _ => false,
     };
     if is_reserved { format!("_{stem}") } else { stem }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn target(path: impl AsRef<Path>) -> Target {
+        Target::parse(Some(path.as_ref())).unwrap()
+    }
+
+    fn names(output: &str) -> Names {
+        Names::new(target(output), Format::Png, ["in/a.flame"])
+    }
+
+    fn file(path: &str) -> Destination {
+        Destination::File(path.into())
+    }
+
+    #[test]
+    fn a_path_is_a_file_a_folder_a_pattern_or_stdout() {
+        assert_eq!(target("-"), Target::Stdout);
+        for path in ["a.png", "100%.png", "50%done.png", "a%20dog.png"] {
+            assert_eq!(target(path), Target::File(path.into()));
+        }
+        for path in ["src", "new", "new.d/", "."] {
+            assert_eq!(target(path), Target::Folder(path.into()));
+        }
+        assert_eq!(names("o/%05d.png").frame(42, "a".as_ref()).unwrap(), file("o/00042.png"));
+        assert_eq!(names("5%/%d/a.png").still(7, "a".as_ref(), None).unwrap(), file("5%/7/a.png"));
+        assert_eq!(target("a.%04d.exr").format().unwrap(), Some(Format::Exr));
+        assert_eq!(target("a.b/%d").format().unwrap(), None);
+        assert!(target("a.bmp").format().is_err());
+        for path in ["%d-%d.png", "%0999999999999999999999d.png"] {
+            assert!(Target::parse(Some(path.as_ref())).is_err());
+        }
+    }
+
+    #[test]
+    fn default_names_come_from_the_file_and_the_flame() {
+        let mut names = Names::new(Target::parse(None).unwrap(), Format::Ppm, ["-"]);
+        assert_eq!(names.still(0, "in/a.b.flame".as_ref(), None).unwrap(), file("a.b.ppm"));
+        assert_eq!(names.still(1, "-".as_ref(), None).unwrap(), file("flame.ppm"));
+        assert_eq!(names.still(2, "NUL.x.flame".as_ref(), None).unwrap(), file("_NUL.x.ppm"));
+        assert_eq!(names.frame(12, "loop.flam3".as_ref()).unwrap(), file("loop-00012.ppm"));
+    }
+
+    #[test]
+    fn flames_get_safe_and_distinct_names() {
+        let (long, cut) = ("火".repeat(200), "火".repeat(33));
+        let cases = [
+            ("Red Sun", "Red_Sun"),
+            ("red/sun", "red_sun-2"),
+            ("Red_Sun-2", "Red_Sun-2-2"),
+            ("", "3"),
+            ("../../up", "up"),
+            ("C:\\x\u{1b}[0m*?.", "C_x_0m_"),
+            ("..", "6"),
+            (&long, &cut),
+        ];
+        let mut names = names("out/");
+        for (index, (name, expected)) in cases.into_iter().enumerate() {
+            let destination = names.still(0, "a.flame".as_ref(), Some((index, name))).unwrap();
+            assert_eq!(destination, file(&format!("out/a-{expected}.png")));
+        }
+    }
+
+    #[test]
+    fn nothing_is_overwritten() {
+        let refusal = |result: Result<Destination, Error>| result.unwrap_err().to_string();
+        assert!(refusal(names("-").claim("in/new/../a.flame".as_ref())).contains("an input"));
+        let mut one = names("one.png");
+        one.still(0, "a".as_ref(), None).unwrap();
+        assert!(refusal(one.claim("./one.png".as_ref())).contains("another output"));
+        assert!(refusal(one.still(1, "a".as_ref(), None)).contains("give a folder"));
+        let mut beside = Names::new(target("in/"), Format::Png, ["in/a.png"]);
+        assert_eq!(beside.still(0, "in/a.png".as_ref(), None).unwrap(), file("in/a-2.png"));
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_device_takes_any_number_of_pictures() {
+        let mut names = names("/dev/null");
+        for number in 0..2 {
+            assert_eq!(names.frame(number, "a".as_ref()).unwrap(), file("/dev/null"));
+        }
+    }
 }
