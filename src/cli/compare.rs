@@ -1,8 +1,87 @@
 //! The `compare` command.
 
-#[derive(clap::Args)]
-pub struct Args {}
+use std::io::Write;
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+use std::process::ExitCode;
 
-pub fn run(_: Args) -> anyhow::Result<std::process::ExitCode> {
-    anyhow::bail!("this command is not built yet")
+use anyhow::ensure;
+use flamekiln::golden::{Comparison, Tolerance, difference_image};
+use flamekiln::output::{Format, Image, Names, Target};
+
+/// Compares the pixels of two pictures
+///
+/// They have to be equal, unless limits are given: then all of those have to hold. Differences are in levels from 0 to
+/// 255 at any depth. The exit status is 0 if the pictures pass, 1 if they differ and 2 if they could not be compared.
+#[derive(clap::Args)]
+pub struct Args {
+    /// The expected picture: PNG, JPEG or PPM
+    a: PathBuf,
+    /// The actual picture
+    b: PathBuf,
+    /// Allow this root mean square difference
+    #[arg(long, value_name = "LEVELS", value_parser = number_in(0.0..=255.0))]
+    max_rms: Option<f64>,
+    /// Allow this difference in any one sample
+    #[arg(long, value_name = "LEVELS", value_parser = number_in(0.0..=255.0))]
+    max_difference: Option<f64>,
+    /// Allow a perceptual score as low as this, from 0 (unlike) to 1 (alike)
+    #[arg(long, value_name = "SCORE", value_parser = number_in(0.0..=1.0))]
+    min_similarity: Option<f64>,
+    /// Write a picture of where they differ: blue for the least difference, red for 16 levels, yellow from 64
+    #[arg(long, value_name = "FILE")]
+    diff: Option<PathBuf>,
+    /// Print the result as a line of JSON
+    #[arg(long)]
+    json: bool,
+}
+
+fn number_in(range: RangeInclusive<f64>) -> impl Fn(&str) -> Result<f64, String> + Clone {
+    move |text| {
+        let number = text.parse().ok().filter(|number| range.contains(number));
+        number.ok_or_else(|| format!("expected a number from {} to {}", range.start(), range.end()))
+    }
+}
+
+#[derive(serde::Serialize)]
+struct Line<'a> {
+    ok: bool,
+    message: &'a str,
+    #[serde(flatten)]
+    comparison: &'a Comparison,
+}
+
+/// As with `diff`, 1 means that the pictures differ, so trouble is 2.
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    Ok(match compare(&args) {
+        Ok(passes) => ExitCode::from(u8::from(!passes)),
+        Err(error) => {
+            super::say(format_args!("{error:#}"));
+            ExitCode::from(2)
+        }
+    })
+}
+
+fn compare(args: &Args) -> anyhow::Result<bool> {
+    let (a, b) = rayon::join(|| Image::open_with_metadata(&args.a), || Image::open_with_metadata(&args.b));
+    let ((a, a_metadata), (b, b_metadata)) = (a?, b?);
+    if let Some(path) = &args.diff {
+        ensure!(path != "-", "--diff needs a file, since the result goes to stdout");
+        let format = Format::from_path(path)?;
+        let destination = Names::new(Target::File(path.clone()), format, [&args.a, &args.b]).claim(path)?;
+        match difference_image(&a, &b) {
+            Some(image) => image.save(&destination, format, &[])?,
+            None => super::say(format_args!("{destination} is not written, since the sizes differ")),
+        }
+    }
+    let Args { max_rms, max_difference, min_similarity, .. } = *args;
+    let tolerance = Tolerance { max_rms, max_difference, min_similarity };
+    let comparison = Comparison::new(&a, &b).with_metadata(&a_metadata, &b_metadata);
+    let (ok, message) = (comparison.passes(&tolerance), &super::printable(&comparison.describe(&tolerance)));
+    let text =
+        if args.json { &serde_json::to_string(&Line { ok, message, comparison: &comparison })? } else { message };
+    match writeln!(std::io::stdout(), "{text}") {
+        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(ok),
+    }
 }
