@@ -1,10 +1,11 @@
 //! A fractal flame renderer that gives the same bytes on every GPU and CPU.
 
 pub mod animation;
+#[doc(hidden)]
+pub mod backend;
 pub mod genome;
 pub mod golden;
 pub mod output;
-#[doc(hidden)]
 pub mod render;
 #[doc(hidden)]
 pub mod trace;

@@ -3,12 +3,22 @@
 mod check;
 mod compare;
 mod convert;
+mod doctor;
 mod flam3_genome;
 mod input;
+mod journal;
+mod kernel;
+mod options;
+mod pipeline;
+mod render;
+mod variations;
 
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+
+const WRONG_USAGE: u8 = 2;
+const INTERRUPTED: u8 = 130;
 
 /// Draws fractal flames, fast, with the same bytes on every GPU and CPU.
 #[derive(Parser)]
@@ -20,9 +30,13 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Render(render::Args),
     Check(check::Args),
     Convert(convert::Args),
     Compare(compare::Args),
+    Kernel(kernel::Args),
+    Variations(variations::Args),
+    Doctor(doctor::Args),
     Flam3Genome(flam3_genome::Args),
 }
 
@@ -37,7 +51,18 @@ pub fn printable(text: &str) -> String {
 }
 
 pub fn main() -> ExitCode {
-    let outcome = match Cli::parse().command {
+    let command = Cli::parse().command;
+    // Without the handler an interrupt only leaves a temporary file behind.
+    ctrlc::set_handler(|| {
+        flamekiln::output::remove_unfinished_files();
+        std::process::exit(INTERRUPTED.into());
+    })
+    .ok();
+    let outcome = match command {
+        Command::Render(args) => render::run(args),
+        Command::Kernel(args) => kernel::run(args),
+        Command::Variations(args) => variations::run(args),
+        Command::Doctor(args) => doctor::run(args),
         Command::Check(args) => check::run(args),
         Command::Convert(args) => convert::run(args),
         Command::Compare(args) => compare::run(args),
@@ -50,6 +75,7 @@ pub fn main() -> ExitCode {
         if !error.chain().any(is_broken_pipe) {
             say(format_args!("{error:#}"));
         }
-        ExitCode::FAILURE
+        let is_usage = matches!(error.downcast_ref(), Some(flamekiln::output::Error::Usage(_)));
+        if is_usage { WRONG_USAGE.into() } else { ExitCode::FAILURE }
     })
 }

@@ -25,3 +25,10 @@ impl From<Genome> for Frame {
         Frame { genome, moments: Vec::new() }
     }
 }
+
+impl Genome {
+    /// Does what flam3's `earlyclip` does: tone-maps before the spatial filter, after a longer warm-up.
+    pub fn clip_early(&mut self) {
+        (self.tone.early_clip, self.orbits.warm_up) = (true, self.orbits.warm_up.max(100));
+    }
+}

@@ -66,9 +66,18 @@ impl Shape {
         Shape { terms, has_post: versions.iter().any(|xform| xform.post != IDENTITY) }
     }
 
-    /// Whether the two differ at most in having a post transform, which is too cheap to be worth a second code path.
+    /// Whether the two can share a code path. A post transform is too cheap to be worth a second one, but each xform
+    /// needs state of its own.
     pub fn merges_with(&self, other: &Shape) -> bool {
-        self.terms == other.terms
+        self.terms == other.terms && !self.has_state()
+    }
+
+    fn has_state(&self) -> bool {
+        let (mut tracer, mut memory) = (Tracer::start(), Memory { next: 1, written: Vec::new() });
+        let any = tracer.input(0);
+        tracer.draw_from(any.floor_int(), 0);
+        self.trace(&mut tracer, &mut memory, Point { position: xyz(any, any, any), color: any, hidden: false.into() });
+        !memory.written.is_empty()
     }
 
     /// Appends an xform's numbers, in the order in which [`Shape::trace`] asks for them.
@@ -102,12 +111,24 @@ impl Shape {
                 Stage::Main => (input, sum),
                 Stage::Post => (sum, sum),
             };
-            let mut site =
-                Site { x: from.x, y: from.y, z: from.z, w, sum: onto, color, hidden, coefs, state, form, params };
+            let mut site = Site {
+                x: from.x,
+                y: from.y,
+                z: from.z,
+                w,
+                sum: onto,
+                input,
+                color,
+                hidden,
+                coefs,
+                state,
+                form,
+                params,
+            };
             let result = (form.variation.formula)(&mut site);
             let next = match form.stage {
                 Stage::Main => (site.p3(), site.sum + result),
-                Stage::Pre => (if form.adds { from + result } else { result }, sum),
+                Stage::Pre => (if form.adds { site.sum + result } else { result }, sum),
                 Stage::Post => (input, if form.adds { site.sum + result } else { result }),
             };
             // A weight of zero cannot simply multiply: the formula may give infinity, or not scale with its weight.

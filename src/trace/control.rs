@@ -160,6 +160,11 @@ impl Table {
         Table::new(TableSource::Fixed(entries), entries.len() as u32)
     }
 
+    /// The entries that the host has put in the pool from `start` on.
+    pub fn in_pool(start: I, len: u32) -> Table {
+        Table { start, len }
+    }
+
     fn new(source: TableSource, len: u32) -> Table {
         let start = graph::with(|graph| {
             let same = |known: &TableSource| match (known, &source) {

@@ -2,6 +2,7 @@
 
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
+use super::control::select;
 use super::value::F;
 
 /// A point of the plane. The product and quotient of two are those of complex numbers.
@@ -142,10 +143,17 @@ impl Xy {
         xy(self.norm2().ln() * 0.5, self.angle())
     }
 
+    /// The two parts of a square root, given the point's length, without cancellation: the larger in size, then the
+    /// other, with the sign of y. The larger is the real part unless x is negative.
+    pub fn sqrt_parts(self, length: F) -> (F, F) {
+        let twice = ((length + self.x.abs()) * 2.0).sqrt();
+        (twice * 0.5, self.y / (twice + 1e-30))
+    }
+
     /// The principal square root.
     pub fn sqrt(self) -> Xy {
-        let half = |x: F| ((self.norm() + x) * 0.5).max(0.0).sqrt();
-        xy(half(self.x), half(-self.x).negate_if(self.y.lt(0.0)))
+        let (large, small) = self.sqrt_parts(self.norm());
+        select(self.x.lt(0.0), xy(small.abs(), large.negate_if(self.y.lt(0.0))), xy(large, small))
     }
 
     pub fn with_z(self, z: impl Into<F>) -> Xyz {

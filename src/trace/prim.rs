@@ -109,6 +109,10 @@ prims! { R;
     Xor(a: Bool, b: Bool) -> Bool, 1, "$0 != $1", a ^ b;
     Not(a: Bool) -> Bool, 0, "!$0", !a;
     FloorInt(a: Real) -> Int, 4, "floor_int($0)", a.floor_int().cast_unsigned();
+    Index(a: Real, b: Real) -> Int, 4, "index_int($0, $1)", {
+        let low = if a > R::lit(0.0) { a } else { R::lit(0.0) };
+        (if b < low { b } else { low }).floor_int().cast_unsigned()
+    };
     ToReal(a: Int) -> Real, 2, "(real)(int)$0", R::from_int(a.cast_signed());
     IAdd(a: Int, b: Int) -> Int, 1, "$0 + $1", a.wrapping_add(b);
     ISub(a: Int, b: Int) -> Int, 1, "$0 - $1", a.wrapping_sub(b);

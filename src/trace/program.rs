@@ -59,6 +59,11 @@ impl Tracer {
 pub struct Traced(Arc<Graph>);
 
 impl Traced {
+    /// An input plane's value, for passing it on unchanged. Call this before cutting any program.
+    pub fn input(&mut self, plane: u32) -> Id {
+        Arc::get_mut(&mut self.0).expect("no program shares the graph yet").leaf(Op::Input(plane), Ty::Real, 1)
+    }
+
     /// The input planes that these values depend on.
     pub fn inputs_of(&self, values: &[Id]) -> impl Iterator<Item = u32> {
         let seen = self.0.reach(values, |_| true);
@@ -186,14 +191,17 @@ impl Program {
         read.collect()
     }
 
+    pub fn output_planes(&self) -> usize {
+        self.outputs.iter().map(|&(plane, _)| plane as usize + 1).max().unwrap_or(0)
+    }
+
     /// Runs the program once on the CPU, from input planes of one length to output planes.
     pub fn evaluate<R: Width>(&self, params: &[f64], inputs: &[&[R]]) -> Vec<Vec<R>> {
         let lanes = inputs[0].len();
         let pitch = lanes.next_multiple_of(BLOCK);
         let mut input = vec![R::default(); pitch * inputs.len()];
         input.chunks_mut(pitch).zip(inputs).for_each(|(plane, values)| plane[..lanes].copy_from_slice(values));
-        let planes = self.outputs.iter().map(|&(plane, _)| plane as usize + 1).max().unwrap_or(0);
-        let mut output = vec![R::default(); pitch * planes];
+        let mut output = vec![R::default(); pitch * self.output_planes()];
         let mut pool = Pool::default();
         let known: Vec<_> = self.bind(params, &mut pool).into_iter().map(|value| [value; BLOCK]).collect();
         let (from, to) = (Planes { data: &input[..], pitch }, Planes { data: &mut output[..], pitch });

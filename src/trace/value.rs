@@ -112,6 +112,8 @@ methods! { F:
     eq(other) -> B = Equal;
     /// Rounds down into the range of `i32`. NaN gives the lowest integer.
     floor_int() -> I = FloorInt;
+    /// Rounds down into 0..=`last`. NaN gives 0.
+    index(last) -> I = Index;
 }
 
 methods! { I:

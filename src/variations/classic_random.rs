@@ -1,14 +1,14 @@
 //! flam3's variations that draw random numbers.
 
 use super::classic::{TINY, eps, inverse_r, is_ember, is_jwildfire, scaled, tiny};
-use super::complex::{exp, root_parts};
+use super::complex::exp;
 use super::plugin_pack::wedged;
 use super::prelude::*;
 
 pub const FAMILY: &[Variation] = &[
     // Either square root of y + ix.
     Variation::new("julia", &[], |v| {
-        let (large, small) = root_parts(v.y, v.x, v.r());
+        let (large, small) = v.p().swap().sqrt_parts(v.r());
         v.flat(select(v.y.lt(0.0), xy(small, large), xy(large, small)) * v.w.negate_if(coin()))
     }),
     Variation::new("noise", &[], |v| v.carry(scaled(v.p(), random_direction() * (v.w * random())))),

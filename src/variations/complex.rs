@@ -118,13 +118,6 @@ fn arcsech(v: &Site) -> Xy {
     xy(at.acosh(), at.acos().negate_if(v.y.gt(0.0)))
 }
 
-/// The two parts of a square root of x + iy, whose length is `r`, without cancellation: the larger in size, then the
-/// other, with the sign of y. The larger is the real part unless x is negative.
-pub(super) fn root_parts(x: F, y: F, r: F) -> (F, F) {
-    let twice = ((r + x.abs()) * 2.0).sqrt();
-    (twice * 0.5, y / (twice + TINY))
-}
-
 /// The squares of the distances to (−1, 0) and (1, 0).
 pub(super) fn focal_distances2(p: Xy) -> (F, F) {
     (xy(p.y, p.x + 1.0).norm2(), xy(p.y, p.x - 1.0).norm2())

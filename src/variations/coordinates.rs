@@ -1,7 +1,7 @@
 //! Michael Faber's maps in bipolar and elliptic coordinates. Both systems have their foci at (±1, 0).
 
 use super::classic::scaled;
-use super::complex::{focal_distances2, root_parts};
+use super::complex::focal_distances2;
 use super::prelude::*;
 
 const BAND: &[Param] = &[real("radius", 1.0).at_least(0.0), real("distance", 0.0).cyclic(0.0, 2.0)];
@@ -107,16 +107,10 @@ fn from_bipolar(v: &Site, tau: F, sigma: F) -> Xyz {
     v.flat(xy(sines.x * tau.cosh(), sines.y * sigma.cos()) * (v.w / sines.norm2().nonzero()))
 }
 
-/// The principal square root, with its smaller part as exact as its larger.
-pub(super) fn root(p: Xy) -> Xy {
-    let (large, small) = root_parts(p.x, p.y, p.norm());
-    select(p.x.lt(0.0), xy(small.abs(), large.negate_if(p.y.lt(0.0))), xy(large, small))
-}
-
 /// (cosh μ, sinh μ), the semi-axes of the ellipse through the point, and (cos ν, sin ν), its place on that ellipse.
 pub(super) fn elliptic(p: Xy) -> (Xy, Xy) {
     // (sinh μ + i sin ν)² = r² − 1 + 2iy. Unlike the sum of the focal distances, this is exact near the x axis.
-    let Xy { x: sinh, y: sin } = root(subtended(p));
+    let Xy { x: sinh, y: sin } = subtended(p).sqrt();
     let cosh = (sinh.square() + 1.0).sqrt();
     (xy(cosh, sinh), xy(p.x / cosh, sin))
 }

@@ -1,6 +1,5 @@
 //! Roots and powers with a random branch.
 
-use super::coordinates;
 use super::prelude::*;
 
 pub const FAMILY: &[Variation] = &[
@@ -272,7 +271,7 @@ fn mobius_n(v: &mut Site) -> Xyz {
 
 /// The square root or its reciprocal, to the right or to the left.
 fn glynnia(v: &Site, right: B) -> Xyz {
-    let (half, inverse) = (coordinates::root(v.p()), v.w / v.r().nonzero());
+    let (half, inverse) = (v.p().sqrt(), v.w / v.r().nonzero());
     let result = select(coin(), half.conj() * v.w, half * inverse);
     v.flat(xy(result.x.negate_if(!right), result.y))
 }

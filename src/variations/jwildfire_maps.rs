@@ -1,6 +1,5 @@
 //! JWildfire's own maps of the plane and of space.
 
-use super::coordinates::root;
 use super::jwildfire_symmetry::replace_sum;
 use super::prelude::*;
 use super::radial::heading;
@@ -98,7 +97,7 @@ fn waves(v: &Site, shape: fn(F, F) -> F) -> Xyz {
 /// One of the two values of the inverse hyperbolic cosine, at random.
 fn either_acosh(p: Xy) -> Xy {
     // The root on the point's own side does not cancel. The other would only change the sign.
-    let root = root(xy(p.x - 1.0, p.y) * xy(p.x + 1.0, p.y));
+    let root = Xy::sqrt(xy(p.x - 1.0, p.y) * xy(p.x + 1.0, p.y));
     (p + select(p.x.lt(0.0), -root, root)).ln() * select(coin(), 1.0, -1.0)
 }
 

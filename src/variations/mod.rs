@@ -13,13 +13,13 @@ mod complex;
 mod coordinates;
 mod crop;
 mod falloff;
-mod flam4;
 mod hexagons;
 mod hyperbolic;
 mod julia;
 mod jwildfire_maps;
 mod jwildfire_shapes;
 mod jwildfire_symmetry;
+mod older;
 mod outlines;
 mod plugin_pack;
 mod quaternion;
@@ -70,7 +70,7 @@ pub const FAMILIES: &[(&str, &[Variation])] = &[
     ("JWildfire maps", jwildfire_maps::FAMILY),
     ("JWildfire shapes", jwildfire_shapes::FAMILY),
     ("JWildfire symmetries", jwildfire_symmetry::FAMILY),
-    ("flam4", flam4::FAMILY),
+    ("Older plug-ins", older::FAMILY),
 ];
 
 /// What a family's file needs.

@@ -4,7 +4,6 @@ use super::classic::{
     bent, carry_in_apophysis, eps, is_ember, popcorn, quotient, scaled, solid_but_in_jwildfire, tiny, waves,
 };
 use super::complex::{Confocal, cosh, coth, exp, focal_distances2};
-use super::coordinates::root;
 use super::prelude::*;
 
 pub const FAMILY: &[Variation] = &[
@@ -190,6 +189,6 @@ pub(super) fn wedged(angle: F, count: F, gap: F) -> F {
 fn flux(v: &mut Site) -> Xyz {
     // With |w| here and the sign put back at the end, the cut from −w to w falls on the same side as in flam3.
     let ratio = xy(v.r2() - v.w.square(), v.y * (v.w.abs() * 2.0)) / (xy(v.x - v.w, v.y).norm2() + tiny(v));
-    let result = scaled(root(ratio), xy(v.w, v.w.abs()) * (v.param("spread") + 2.0));
+    let result = scaled(ratio.sqrt(), xy(v.w, v.w.abs()) * (v.param("spread") + 2.0));
     if is_ember(v) { result.with_z(v.z) } else { v.flat(result) }
 }

@@ -4,6 +4,7 @@
 
 use super::classic::is_jwildfire;
 use super::complex::cosh;
+use super::complex::sinh;
 use super::prelude::*;
 
 #[rustfmt::skip]
@@ -50,10 +51,6 @@ fn extend(v: &Site, scale: F, function: impl FnOnce(Xy) -> Xy) -> Xyz {
 /// The weight over the point's squared length.
 pub(super) fn inverse(v: &Site) -> F {
     v.w / v.p3().norm2().nonzero()
-}
-
-fn sinh(q: Xy) -> Xy {
-    xy(q.x.sinh() * q.y.cos(), q.x.cosh() * q.y.sin())
 }
 
 /// sinh q times the conjugate of cosh q.

@@ -12,6 +12,8 @@ pub struct Site {
     pub w: F,
     /// In the main stage, what earlier variations have added up to; otherwise the input. It may be changed.
     pub sum: Xyz,
+    /// The input of the main stage, which a post variation does not otherwise see.
+    pub input: Xyz,
     /// The palette position, which direct-colour variations set.
     pub color: F,
     /// Whether this sample is kept out of the picture.

@@ -1,7 +1,7 @@
 //! Other maps of the plane.
 
 use super::classic::{is_jwildfire, scaled};
-use super::coordinates::{elliptic, focal_ratio2, root, subtended};
+use super::coordinates::{elliptic, focal_ratio2, subtended};
 use super::prelude::*;
 use super::radial::overwrite;
 
@@ -56,7 +56,7 @@ pub const FAMILY: &[Variation] = &[
     Variation::new("curvature", &[], |v| v.flat(xy(v.w / v.r().nonzero(), v.angle()))),
     Variation::new("cylinder2", &[], |v| v.flat(xy(v.x / (v.x.square() + 1.0).sqrt(), v.y) * v.w)),
     Variation::new("deltaa", &[], |v| {
-        let half_way = root(subtended(v.p()));
+        let half_way = subtended(v.p()).sqrt();
         v.flat(half_way * ((focal_ratio2(v.p()) / half_way.norm2().nonzero()).sqrt() * v.w))
     }),
     Variation::new("dragonfire", DRAGONFIRE, dragonfire),

@@ -2,13 +2,23 @@
 
 mod support;
 
+mod backends;
 mod catalog;
 mod compare;
 mod interpolation;
+mod kernels;
 mod reader;
 mod vectors;
 
 fn main() {
-    let trials = [catalog::trials(), compare::trials(), interpolation::trials(), reader::trials(), vectors::trials()];
+    let trials = [
+        backends::trials(),
+        kernels::trials(),
+        catalog::trials(),
+        compare::trials(),
+        interpolation::trials(),
+        reader::trials(),
+        vectors::trials(),
+    ];
     libtest_mimic::run(&libtest_mimic::Arguments::from_args(), trials.into_iter().flatten().collect()).exit();
 }

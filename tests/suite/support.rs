@@ -1,8 +1,15 @@
 //! What the tests share.
 
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
+use flamekiln::backend::cuda::Cuda;
+use flamekiln::backend::cuda::nvrtc::Nvrtc;
+use flamekiln::genome::{self, Genome, ReadOptions};
 use libtest_mimic::Trial;
+
+pub static GPU: LazyLock<Option<Cuda>> = LazyLock::new(|| Cuda::open(0, None).ok());
+pub static NVRTC: LazyLock<Option<Nvrtc>> = LazyLock::new(|| Nvrtc::find(13).ok());
 
 /// Something that a machine may lack.
 #[derive(Clone, Copy, Debug)]
@@ -11,12 +18,18 @@ pub enum Need {
     Shared,
     /// A program on the `PATH`.
     Program(&'static str),
+    /// NVIDIA's run-time compiler.
+    Nvrtc,
+    /// An NVIDIA GPU, and the compiler.
+    Gpu,
 }
 
 impl Need {
     fn is_met(self) -> bool {
         match self {
             Need::Shared => shared("corpus").is_dir(),
+            Need::Nvrtc => NVRTC.is_some(),
+            Need::Gpu => GPU.is_some() && NVRTC.is_some(),
             Need::Program(name) => {
                 std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).any(|dir| dir.join(name).is_file())
             }
@@ -51,4 +64,16 @@ pub fn binary() -> PathBuf {
 
 pub fn flamekiln() -> assert_cmd::Command {
     assert_cmd::Command::new(binary())
+}
+
+/// The first flame of some XML.
+pub fn parse(xml: &str) -> Genome {
+    genome::read(xml.as_bytes(), &ReadOptions::default()).unwrap().remove(0).genome.unwrap()
+}
+
+/// A flame with these attributes and xforms, and a palette from orange to blue.
+pub fn flame(attributes: &str, xforms: &str) -> String {
+    format!(
+        r#"<flame {attributes}>{xforms}<color index="0" rgb="255 128 0"/><color index="255" rgb="0 64 255"/></flame>"#
+    )
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Arc;
 
 use flamekiln::genome::{Term, Xform};
 use flamekiln::render::shape::{Memory, Point, Shape};
@@ -10,7 +11,7 @@ use flamekiln::variations::{Flavor, Form};
 use libtest_mimic::Trial;
 use serde::Deserialize;
 
-use crate::support::{Need, checkout, shared, trial};
+use crate::support::{GPU, Need, checkout, shared, trial};
 
 const DRAWS: usize = 100_000;
 /// How many steps a variation with state takes before its result counts, at most.
@@ -45,10 +46,11 @@ struct Subject {
     program: Program,
     numbers: Vec<f64>,
     planes: usize,
+    on_gpu: bool,
 }
 
 impl Subject {
-    fn new(record: &Record, flavor: Flavor) -> Subject {
+    fn new(record: &Record, flavor: Flavor, on_gpu: bool) -> Subject {
         let term = |(name, weight): &(String, f64)| {
             let name = if flavor == Flavor::Flam3 && name == "pre_blur" { "pre_gaussian_blur" } else { name };
             let form = Form::named(name, flavor).unwrap_or_else(|| panic!("{name} is unknown"));
@@ -72,7 +74,19 @@ impl Subject {
             shape.trace(&mut tracer, &mut memory, Point { position: xyz(x, y, z), color, hidden: false.into() });
         let state = memory.written.iter().map(|&(plane, value)| (plane, value.ids()[0]));
         let outputs = (0..).zip((point.position, point.color).ids()).chain(state).collect();
-        Subject { program: tracer.finish().program(outputs), numbers, planes: memory.next as usize }
+        Subject { program: tracer.finish().program(outputs), numbers, planes: memory.next as usize, on_gpu }
+    }
+
+    /// On the GPU, this also checks that the bits are the CPU's.
+    fn evaluate<R: Width>(&self, planes: &[Vec<R>]) -> Vec<Vec<R>> {
+        let inputs: Vec<_> = planes.iter().map(Vec::as_slice).collect();
+        let cpu = self.program.evaluate(&self.numbers, &inputs);
+        let Some(gpu) = GPU.as_ref().filter(|_| self.on_gpu) else { return cpu };
+        let results = gpu.evaluate(&self.program, &self.numbers, &inputs).unwrap();
+        for (a, b) in results.iter().flatten().zip(cpu.iter().flatten()).map(|(a, b)| (a.widen(), b.widen())) {
+            assert!(a.to_bits() == b.to_bits() || (a.is_nan() && b.is_nan()), "the GPU gives {a:?}, and the CPU {b:?}");
+        }
+        results
     }
 
     /// The x, y, z and colour of each input's result. With `settle`, state is first carried through some steps.
@@ -83,7 +97,7 @@ impl Subject {
         let mut results = vec![[0.0; 4]; inputs.len()];
         for step in 0..steps {
             planes[4] = (0..inputs.len()).map(|lane| R::word((step * inputs.len() + lane) as u32)).collect();
-            let outputs = self.program.evaluate(&self.numbers, &planes.iter().map(Vec::as_slice).collect::<Vec<_>>());
+            let outputs = self.evaluate(&planes);
             for lane in (0..inputs.len()).filter(|lane| steps - 1 - lane % steps.div_ceil(2) == step) {
                 results[lane] = [0, 1, 2, 3].map(|axis| outputs[axis][lane].widen());
             }
@@ -139,11 +153,11 @@ fn faults<R: Width>(record: &Record, subject: &Subject) -> Vec<String> {
     faults
 }
 
-fn check(records: &[Record], flavor: Flavor) {
+fn check(records: &[Record], flavor: Flavor, on_gpu: bool) {
     let mut report = Vec::new();
     for record in records {
         let flavor = record.compat.as_ref().map_or(flavor, |compat| Flavor::Ember { compat: compat == "on" });
-        let subject = Subject::new(record, flavor);
+        let subject = Subject::new(record, flavor, on_gpu);
         for (width, faults) in
             [("double", faults::<f64>(record, &subject)), ("single", faults::<f32>(record, &subject))]
         {
@@ -163,10 +177,16 @@ fn trials_of(source: &str, file: &Path, flavor: Flavor) -> Vec<Trial> {
     for record in text.lines().map(|line| serde_json::from_str::<Record>(line).unwrap()) {
         groups.entry(record.name.clone()).or_default().push(record);
     }
-    let test = |(name, records): (String, Vec<_>)| {
-        trial(format!("vectors::{source}::{name}::cpu"), &[], move || check(&records, flavor))
+    let tests = |(name, records): (String, Vec<_>)| {
+        let records = Arc::new(records);
+        [("cpu", &[][..]), ("gpu", &[Need::Gpu])].map(|(backend, needs)| {
+            let records = records.clone();
+            trial(format!("vectors::{source}::{name}::{backend}"), needs, move || {
+                check(&records, flavor, backend == "gpu")
+            })
+        })
     };
-    groups.into_iter().map(test).collect()
+    groups.into_iter().flat_map(tests).collect()
 }
 
 pub fn trials() -> Vec<Trial> {

@@ -72,8 +72,7 @@ pub const SMARTCROP: &[Param] = &[
 /// the sum.
 pub fn smartcrop(v: &mut Site) -> Xyz {
     let [power, radius, _, _, _, edge, scatter, offset, rotation, mode, fixity] = v.params();
-    // A post variation does not see the xform's input, so the sum stands in. The two are equal after `linear="1"`.
-    let input = v.p3();
+    let input = v.input;
     let source = select(fixity.gt(1.0), v.p3(), input);
     let (p, sides) = (source.xy(), power.abs());
     let (fuzz, spill) = (edge * (random() - 0.5), random() * scatter + offset);

@@ -1,0 +1,99 @@
+//! The CPU back end: SIMD tapes on a pool of threads.
+
+mod bins;
+mod develop;
+mod group;
+mod regroup;
+
+use std::ops::Range;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use rayon::prelude::*;
+
+use self::bins::Bins;
+use self::group::Tapes;
+use super::{Canvas, Executor, Progress, Sums, split};
+use crate::render::RenderError;
+use crate::render::darkroom::Darkroom;
+use crate::render::grid::Window;
+use crate::render::plan::{Plan, Tally};
+use crate::render::system::System;
+use crate::trace::Width;
+
+/// The most orbits that one thread steps together. More would outgrow the second-level cache.
+const GROUP: usize = 2048;
+/// Canvases of more bins than this take turns, so that a batch holds one large histogram at a time.
+const SMALL: usize = 1 << 20;
+
+/// Works on the caller's rayon pool.
+#[derive(Default)]
+pub struct Cpu {
+    turn: Mutex<()>,
+}
+
+impl Executor for Cpu {
+    fn name(&self) -> &'static str {
+        "cpu"
+    }
+
+    fn prepare(&self, _: &Plan) -> Result<(), RenderError> {
+        Ok(())
+    }
+
+    fn canvas(&self, _: &Plan, window: Window) -> Result<Box<dyn Canvas + '_>, RenderError> {
+        // A pool's thread may start another picture while it waits for this one, so it must not hold the turn.
+        let waits = window.bins() > SMALL && rayon::current_thread_index().is_none();
+        let turn = waits.then(|| self.turn.lock().unwrap_or_else(PoisonError::into_inner));
+        Ok(Box::new(CpuCanvas { bins: Bins::new(window.bins())?, window, _turn: turn }))
+    }
+}
+
+struct CpuCanvas<'a> {
+    window: Window,
+    bins: Bins,
+    _turn: Option<MutexGuard<'a, ()>>,
+}
+
+impl CpuCanvas<'_> {
+    fn run<R: Width>(&mut self, system: &System, steps: Range<u64>, progress: Progress) -> Tally {
+        let (orbits, ticks) = system.course(steps.clone());
+        let groups: Vec<_> =
+            split(orbits.clone(), orbits.len().div_ceil(GROUP).next_multiple_of(rayon::current_num_threads()))
+                .collect();
+        let (tapes, stripes) = (Tapes::<R>::new(system, &self.window), self.bins.stripes(system));
+        let run = |orbits| {
+            let tally = tapes.run(orbits, &ticks, &stripes);
+            progress(tally.steps);
+            tally
+        };
+        let tallies: Vec<Tally> = groups.into_par_iter().with_max_len(1).map(run).collect();
+        let mut total = Tally::default();
+        tallies.into_iter().for_each(|tally| total += tally);
+        total
+    }
+}
+
+impl Canvas for CpuCanvas<'_> {
+    fn iterate(&mut self, system: &System, steps: Range<u64>, progress: Progress) -> Result<Tally, RenderError> {
+        Ok(if system.code.double {
+            self.run::<f64>(system, steps, progress)
+        } else {
+            self.run::<f32>(system, steps, progress)
+        })
+    }
+
+    fn read(&mut self, first: usize, sums: &mut [Sums]) -> Result<(), RenderError> {
+        self.bins.read(first, sums);
+        Ok(())
+    }
+
+    fn write(&mut self, first: usize, sums: &[Sums]) -> Result<(), RenderError> {
+        self.bins.write(first, sums);
+        Ok(())
+    }
+
+    fn develop(&mut self, darkroom: &Darkroom, rows: Range<u32>, pixels: &mut [u8]) -> Result<(), RenderError> {
+        develop::develop(darkroom, &self.window, &self.bins, rows, pixels);
+        Ok(())
+    }
+}

@@ -1,0 +1,211 @@
+//! The CUDA back end: a kernel for each genome's structure, compiled at run time.
+
+pub mod cache;
+mod develop;
+pub mod driver;
+mod emit;
+mod error;
+mod modules;
+pub mod nvrtc;
+mod plot;
+pub mod source;
+
+use std::ops::Range;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use bytemuck::cast_slice;
+
+use self::driver::{Address, Buffer, Device, Module, Stream};
+pub use self::error::CudaError;
+use self::modules::Modules;
+pub use self::plot::Route;
+use self::source::Blocks;
+use super::{Canvas, Executor, Progress, Sums};
+use crate::render::RenderError;
+use crate::render::code::Code;
+use crate::render::darkroom::Darkroom;
+use crate::render::grid::Window;
+use crate::render::plan::{Plan, Tally};
+use crate::render::system::System;
+use crate::trace::{Pool, Program, Width};
+
+pub fn knob(name: &str, default: u32) -> u32 {
+    std::env::var(format!("K_{name}")).ok().and_then(|value| value.parse().ok()).unwrap_or(default)
+}
+
+/// The least memory, beside the histogram, that a canvas works in.
+pub const LEAST_SCRATCH: usize = 32 << 20;
+/// What is left of the card's free memory for modules and for other programs.
+const MARGIN: usize = 128 << 20;
+
+/// Overrides of choices that change no sample, for tests and benchmarks.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Strategy {
+    pub regroup: Option<bool>,
+    pub route: Option<Route>,
+}
+
+pub struct Cuda {
+    pub device: Device,
+    pub strategy: Strategy,
+    /// The most of the card's memory to use.
+    memory: usize,
+    modules: Modules,
+    /// Held by the one canvas that there may be at a time.
+    workspace: Mutex<Workspace>,
+}
+
+/// What is kept on the card from picture to picture.
+#[derive(Default)]
+struct Workspace {
+    /// Two, so that one's iteration fills the gaps of the other's plotting.
+    streams: Vec<Stream>,
+    histogram: Buffer,
+    scratch: Buffer,
+    uploads: Buffer,
+}
+
+impl Cuda {
+    pub fn open(index: usize, memory: Option<usize>) -> Result<Cuda, CudaError> {
+        let (device, memory) = (Device::open(index)?, memory.unwrap_or(usize::MAX));
+        Ok(Cuda { device, strategy: Strategy::default(), memory, modules: Modules::new(), workspace: Mutex::default() })
+    }
+
+    fn module(&self, source: &str) -> Result<Arc<Module>, CudaError> {
+        self.modules.get(&self.device, source)
+    }
+
+    fn blocks(&self, code: &Code) -> Blocks {
+        Blocks::for_code(code, self.strategy.regroup)
+    }
+
+    fn workspace(&self) -> Result<MutexGuard<'_, Workspace>, CudaError> {
+        self.device.enter()?;
+        let mut workspace = self.workspace.lock().unwrap_or_else(PoisonError::into_inner);
+        if workspace.streams.is_empty() {
+            workspace.streams = vec![Stream::new()?, Stream::new()?];
+        }
+        Ok(workspace)
+    }
+
+    fn room_of(&self, workspace: &Workspace) -> Result<usize, CudaError> {
+        let held = workspace.histogram.bytes + workspace.scratch.bytes;
+        Ok((self.device.free_bytes()? + held).saturating_sub(MARGIN).min(self.memory))
+    }
+
+    /// The bytes that a canvas may take: a histogram of [`Sums`], and at least [`LEAST_SCRATCH`].
+    pub fn room(&self) -> Result<usize, CudaError> {
+        self.room_of(&*self.workspace()?)
+    }
+
+    /// [`Program::evaluate`] on the GPU.
+    pub fn evaluate<R: Width>(
+        &self,
+        program: &Program,
+        params: &[f64],
+        inputs: &[&[R]],
+    ) -> Result<Vec<Vec<R>>, CudaError> {
+        let module = self.module(&source::evaluate(program, R::DOUBLE, inputs.len()))?;
+        let (count, mut pool) = (inputs[0].len(), Pool::default());
+        let (known, input) = (program.bind::<R>(params, &mut pool), inputs.concat());
+        let mut output = vec![R::default(); count * program.output_planes()];
+        let Workspace { streams, uploads, scratch, .. } = &mut *self.workspace()?;
+        let [input, known, pool] =
+            uploads.fill(&streams[0], [cast_slice(&input), cast_slice(&known), cast_slice(&pool.words)])?;
+        let [results] = scratch.carve([size_of_val(&output[..])])?;
+        let lanes = [input, results, known, pool, count as u64];
+        // SAFETY: this is `Lanes` of `cuda/evaluate.cu`, with buffers sized for it.
+        unsafe { streams[0].launch(module.kernel("evaluate")?, count.div_ceil(128) as u32, 128, 0, &lanes) }?;
+        streams[0].download(results, &mut output)?;
+        Ok(output.chunks(count).map(<[R]>::to_vec).collect())
+    }
+}
+
+impl Drop for Cuda {
+    fn drop(&mut self) {
+        // The buffers and modules are freed in this context.
+        if !self.workspace.get_mut().is_ok_and(|workspace| workspace.streams.is_empty()) {
+            self.device.enter().ok();
+        }
+    }
+}
+
+impl Executor for Cuda {
+    fn name(&self) -> &'static str {
+        "cuda"
+    }
+
+    fn prepare(&self, plan: &Plan) -> Result<(), RenderError> {
+        let kernel = |system: &System| self.module(&source::iterate(system, self.blocks(&system.code))).map(drop);
+        // Making the context takes about as long as compiling, and each module compiles on a core of its own.
+        std::thread::scope(|scope| {
+            let others = [
+                scope.spawn(|| self.device.enter()),
+                scope.spawn(|| self.module(&source::PLOT).map(drop)),
+                scope.spawn(|| self.module(&source::DEVELOP).map(drop)),
+            ];
+            plan.systems.iter().try_for_each(kernel)?;
+            Ok(others.into_iter().try_for_each(|thread| thread.join().expect("compiling does not panic"))?)
+        })
+    }
+
+    fn canvas(&self, plan: &Plan, window: Window) -> Result<Box<dyn Canvas + '_>, RenderError> {
+        let mut workspace = self.workspace()?;
+        let (bytes, room) = (window.bins() * size_of::<Sums>(), self.room_of(&workspace)?);
+        if bytes + LEAST_SCRATCH > room {
+            return Err(CudaError::Memory(format!(
+                "{} bytes are needed, and {room} can be used",
+                bytes + LEAST_SCRATCH
+            ))
+            .into());
+        }
+        // What an earlier picture left is given back if it would be in the way.
+        if bytes.max(workspace.histogram.bytes) + workspace.scratch.bytes > room
+            || workspace.histogram.bytes > (room + bytes) / 2
+        {
+            (workspace.histogram, workspace.scratch) = Default::default();
+        }
+        let address = workspace.histogram.reserve(bytes)?;
+        workspace.streams[0].clear(address, bytes)?;
+        let mut canvas =
+            CudaCanvas { cuda: self, spare_bytes: room.saturating_sub(workspace.histogram.bytes), workspace, window };
+        canvas.reserve_logs(plan.steps)?;
+        Ok(Box::new(canvas))
+    }
+}
+
+struct CudaCanvas<'a> {
+    cuda: &'a Cuda,
+    workspace: MutexGuard<'a, Workspace>,
+    window: Window,
+    /// What may be used beside the histogram.
+    spare_bytes: usize,
+}
+
+impl CudaCanvas<'_> {
+    /// The address of a run of bins.
+    fn address(&self, first: usize, count: usize) -> Address {
+        assert!(first + count <= self.window.bins());
+        self.workspace.histogram.address + (first * size_of::<Sums>()) as Address
+    }
+}
+
+impl Canvas for CudaCanvas<'_> {
+    fn iterate(&mut self, system: &System, steps: Range<u64>, progress: Progress) -> Result<Tally, RenderError> {
+        Ok(self.plot(system, steps, progress)?)
+    }
+
+    fn read(&mut self, first: usize, sums: &mut [Sums]) -> Result<(), RenderError> {
+        Ok(self.workspace.streams[0].download(self.address(first, sums.len()), sums)?)
+    }
+
+    fn write(&mut self, first: usize, sums: &[Sums]) -> Result<(), RenderError> {
+        Ok(self.workspace.streams[0].upload(self.address(first, sums.len()), sums)?)
+    }
+
+    fn develop(&mut self, darkroom: &Darkroom, rows: Range<u32>, pixels: &mut [u8]) -> Result<(), RenderError> {
+        let needed = darkroom.bin_rows(&rows);
+        assert!(self.window.rows.start <= needed.start && needed.end <= self.window.rows.end);
+        Ok(self.develop_rows(darkroom, rows, pixels)?)
+    }
+}

@@ -1,0 +1,265 @@
+//! Runs a system's orbits on the GPU and adds their samples to the histogram. `cuda/plot.cu` describes the method.
+
+use std::ops::Range;
+
+use bytemuck::cast_slice;
+
+use super::driver::{Address, Device, Kernel, Module, Stream};
+use super::source::{self, ENTRIES_PER_THREAD};
+use super::{CudaCanvas, CudaError, knob};
+use crate::backend::{Progress, split};
+use crate::render::deposit::{COLORS, INDEX_BITS, WEIGHT_BITS};
+use crate::render::plan::Tally;
+use crate::render::system::{System, Tick};
+
+/// A log entry's bytes: a record and a bucket.
+const ENTRY_BYTES: usize = 6;
+/// Limits on one launch, which keep it short enough for a desktop's watchdog.
+const MOST_ENTRIES_PER_MULTIPROCESSOR: usize = 6 << 20;
+const MOST_STEPS: usize = 1 << 14;
+/// Buckets are multiples of this many bins.
+const GRAIN: u32 = 64;
+
+/// `Course` of `cuda/iterate.cu`.
+#[repr(C)]
+struct Course {
+    numbers: Address,
+    pool: Address,
+    ticks: Address,
+    orbits: Address,
+    records: Address,
+    buckets: Address,
+    tally: Address,
+    first_orbit: u32,
+    steps: [u32; 2],
+    aim: [u32; 3],
+    bucket_bins: u32,
+    bucket_magic: u32,
+    shade_bits: u32,
+}
+
+/// `Log` of `cuda/plot.cu`.
+#[repr(C)]
+struct Log {
+    records: Address,
+    buckets: Address,
+    totals: Address,
+    jobs: Address,
+    colors: Address,
+    histogram: Address,
+    tally: Address,
+    entries: u32,
+    chunk: u32,
+    bucket_count: u32,
+    bucket_bins: u32,
+    shade_bits: u32,
+    job_goal: u32,
+    opaque: u32,
+}
+
+/// How a log reaches the histogram. All give the same sums.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Route {
+    /// Sorted, and summed in shared memory.
+    Shared,
+    /// Sorted, and added in the L2 cache: for histograms of too many bins for [`Route::Shared`].
+    Cache,
+    /// Added as it is: for few samples, or records with no room for a large bucket's bins.
+    Direct,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Buckets {
+    route: Route,
+    count: u32,
+    bins: u32,
+    shade_bits: u32,
+    sort_threads: u32,
+}
+
+impl Buckets {
+    fn new(device: &Device, bins: u32, weighted: bool, samples: u64, route: Option<Route>) -> Buckets {
+        let shade_bits = if weighted { INDEX_BITS + WEIGHT_BITS } else { INDEX_BITS };
+        let words = (device.shared_bytes - 1024) / 4;
+        let most_bins = ((words - COLORS as u32) / 4 - 8) / GRAIN * GRAIN;
+        let most_threads = (1 << (words * 4 / 5 / ENTRIES_PER_THREAD).ilog2()).min(1024);
+        let most_count = (words - most_threads * ENTRIES_PER_THREAD).min(most_threads * 8) - 1;
+        let far_bins = bins.div_ceil(2048.min(most_count)).next_power_of_two().max(2 * GRAIN);
+        let possible = |route: &Route| match route {
+            Route::Shared => bins.div_ceil(most_bins) <= most_count,
+            Route::Cache => far_bins <= 1 << (32 - shade_bits),
+            Route::Direct => true,
+        };
+        let preferred = route.or((samples < u64::from(bins)).then_some(Route::Direct));
+        let route = preferred.into_iter().chain([Route::Shared, Route::Cache]).find(possible).unwrap_or(Route::Direct);
+        let bucket_bins = match route {
+            Route::Shared => {
+                bins.div_ceil(knob("BUCKETS", 512)).next_multiple_of(GRAIN).clamp(1024, knob("MOSTBINS", most_bins))
+            }
+            Route::Cache => far_bins,
+            Route::Direct => 1 << (32 - INDEX_BITS - WEIGHT_BITS),
+        };
+        let count = bins.div_ceil(bucket_bins);
+        let sort_threads = knob("SORT", if count > 1024 { 1024 } else { 512 }).min(most_threads);
+        Buckets { route, count, bins: bucket_bins, shade_bits, sort_threads }
+    }
+
+    fn chunk(&self) -> u32 {
+        self.sort_threads * ENTRIES_PER_THREAD
+    }
+
+    fn job_goal(&self, device: &Device) -> u32 {
+        if self.route == Route::Cache {
+            knob("FARJOBS", 32) * self.count
+        } else {
+            knob("JOBS", 4) * device.multiprocessors
+        }
+    }
+
+    /// Queues the kernels that add a log.
+    unsafe fn add(&self, device: &Device, module: &Module, stream: &Stream, log: &Log) -> Result<(), CudaError> {
+        let jobs = self.count + log.job_goal;
+        // SAFETY: passed on to the caller. The sizes of shared memory are those that the kernels describe.
+        unsafe {
+            if self.route == Route::Direct {
+                return stream.launch(module.kernel("scatter")?, 8 * device.multiprocessors, 256, 0, log);
+            }
+            let sort_bytes = 4 * (log.chunk + self.count + 1);
+            stream.launch(
+                module.kernel("sort")?,
+                log.entries.div_ceil(log.chunk),
+                self.sort_threads,
+                sort_bytes,
+                log,
+            )?;
+            stream.launch(module.kernel("divide")?, 1, 1024, 0, log)?;
+            if self.route == Route::Cache {
+                return stream.launch(module.kernel("gather_far")?, jobs, 1024, 0, log);
+            }
+            let bytes = 4 * (COLORS as u32 + 4 * (self.bins + 8));
+            let threads = knob("GATHER", if 2 * (bytes + 1024) <= device.shared_bytes { 512 } else { 1024 });
+            stream.launch(module.kernel("gather")?, jobs, threads, bytes, log)
+        }
+    }
+}
+
+/// The steps of each launch, with its colour table.
+fn launches(system: &System, steps: usize, most: usize) -> Vec<(usize, Range<u32>)> {
+    let ends = system.colors.iter().skip(1).map(|(first, _)| *first).chain([steps]);
+    let spans = system.colors.iter().zip(ends).map(|((first, _), end)| *first as u32..end.min(steps) as u32);
+    spans
+        .enumerate()
+        .flat_map(|(table, span)| split(span.clone(), span.len().div_ceil(most)).map(move |part| (table, part)))
+        .collect()
+}
+
+impl CudaCanvas<'_> {
+    /// The most entries that a stream's log should hold: enough that adding a bucket's sums costs little beside making them.
+    fn log_entries(&self, steps: u64) -> usize {
+        let multiprocessors = self.cuda.device.multiprocessors as usize;
+        let wanted = (knob("PERBIN", 24) as usize * self.window.bins())
+            .max(multiprocessors << knob("LOG", 20))
+            .min(MOST_ENTRIES_PER_MULTIPROCESSOR * multiprocessors);
+        let affordable = self.spare_bytes * 7 / 8 / ENTRY_BYTES / self.workspace.streams.len();
+        wanted.min(affordable).min(steps as usize).clamp(1 << 20, 1 << 30)
+    }
+
+    /// Allocates what plotting this many steps will take, give or take its small buffers.
+    pub(super) fn reserve_logs(&mut self, steps: u64) -> Result<(), CudaError> {
+        let bytes = self.log_entries(steps) * ENTRY_BYTES * self.workspace.streams.len();
+        self.workspace.scratch.reserve(bytes + (32 << 20).min(bytes / 8))?;
+        self.workspace.streams[0].finish()
+    }
+
+    pub(super) fn plot(&mut self, system: &System, steps: Range<u64>, progress: Progress) -> Result<Tally, CudaError> {
+        let (cuda, device, total) = (self.cuda, &self.cuda.device, steps.end - steps.start);
+        let blocks = cuda.blocks(&system.code);
+        let (module, plot) = (cuda.module(&source::iterate(system, blocks))?, cuda.module(&source::PLOT)?);
+        let buckets = Buckets::new(device, self.window.bins() as u32, system.weighted, total, cuda.strategy.route);
+        let (orbits, mut ticks) = system.course(steps);
+        let (step_count, capacity) = (ticks.len(), self.log_entries(total));
+        // The kernel reads one tick ahead.
+        ticks.push(ticks[0]);
+
+        let workspace = &mut *self.workspace;
+        let streams = &workspace.streams[..knob("STREAMS", 2) as usize];
+        let colors: Vec<_> = system.colors.iter().map(|(_, table)| **table).collect();
+        let parts = [system.numbers(), system.pool(), cast_slice::<Tick, u8>(&ticks), cast_slice(&colors), &[0; 24]];
+        let [numbers, pool, ticks, color_tables, tally] = workspace.uploads.fill(&streams[0], parts)?;
+
+        let block_count = orbits.len().div_ceil(blocks.threads as usize);
+        let most_blocks =
+            ((knob("BATCH", 2048) * device.multiprocessors) as usize).min(capacity / 64) / blocks.threads as usize;
+        let batches: Vec<_> =
+            split(0..block_count as u32, block_count.div_ceil(most_blocks).next_multiple_of(streams.len())).collect();
+        let most_threads = batches.iter().map(|batch| batch.len()).max().unwrap_or(0) * blocks.threads as usize;
+        let launches = launches(system, step_count, (capacity / most_threads).min(MOST_STEPS));
+
+        let (job_goal, entries) = (buckets.job_goal(device), capacity.next_multiple_of(buckets.chunk() as usize));
+        let state_bytes = most_threads * (system.code.carried.len() + 1) * system.code.word_bytes();
+        let totals_bytes = 4 * (buckets.count as usize + 1);
+        let sizes = [4 * entries, 2 * entries, state_bytes, totals_bytes, 16 * (buckets.count + job_goal) as usize];
+        let places: [Address; 10] = workspace.scratch.carve(std::array::from_fn(|part| sizes[part % 5]))?;
+        let lanes: Vec<_> = streams.iter().zip(places.as_chunks::<5>().0).collect();
+        for (stream, [.., totals, _]) in &lanes {
+            stream.clear(*totals, totals_bytes)?;
+        }
+
+        let (iterate, mut reported): (Kernel, u64) = (module.kernel("iterate")?, 0);
+        let (mut done, mut pending, all) = (0, [0; 2], (block_count * step_count) as u128);
+        for batches in batches.chunks(lanes.len()) {
+            for (table, steps) in &launches {
+                for ((batch, &(stream, &[records, keys, state, totals, jobs])), pending) in
+                    batches.iter().zip(&lanes).zip(&mut pending)
+                {
+                    stream.finish()?;
+                    done += std::mem::replace(pending, (batch.len() * steps.len()) as u128);
+                    let reached = (u128::from(total) * done / all) as u64;
+                    progress(reached - std::mem::replace(&mut reported, reached));
+                    let course = Course {
+                        numbers,
+                        pool,
+                        ticks,
+                        orbits: state,
+                        records,
+                        buckets: keys,
+                        tally,
+                        first_orbit: orbits.start + batch.start * blocks.threads,
+                        steps: [steps.start, steps.end],
+                        aim: system.aim(&self.window),
+                        bucket_bins: buckets.bins,
+                        bucket_magic: (1u64 << 32).div_ceil((buckets.bins / GRAIN).into()) as u32,
+                        shade_bits: buckets.shade_bits,
+                    };
+                    let log = Log {
+                        records,
+                        buckets: keys,
+                        totals,
+                        jobs,
+                        colors: color_tables + (table * size_of_val(&colors[0])) as Address,
+                        histogram: workspace.histogram.address,
+                        tally,
+                        entries: (batch.len() * steps.len()) as u32 * blocks.threads,
+                        chunk: buckets.chunk(),
+                        bucket_count: buckets.count,
+                        bucket_bins: buckets.bins,
+                        shade_bits: buckets.shade_bits,
+                        job_goal,
+                        opaque: colors[*table].iter().all(|color| color[3] == colors[*table][0][3]).into(),
+                    };
+                    // SAFETY: the buffers were sized above for the largest batch and launch.
+                    unsafe {
+                        stream.launch(iterate, batch.len() as u32, blocks.threads, 0, &course)?;
+                        buckets.add(device, &plot, stream, &log)?;
+                    }
+                }
+            }
+        }
+        streams.iter().try_for_each(Stream::finish)?;
+        progress(total - reported);
+        let mut counts = [0; 3];
+        streams[0].download(tally, &mut counts)?;
+        let [bad, hidden, plotted] = counts;
+        Ok(Tally { steps: total, bad, hidden, plotted })
+    }
+}

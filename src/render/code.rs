@@ -1,0 +1,273 @@
+//! One step of the chaos game, traced for a genome's structure.
+//!
+//! All orbits step together. A step runs the chosen xform's *path* program, which moves the point, and then the
+//! *step* program, which replaces a bad point, chooses the next xform and works out the sample to plot.
+//!
+//! Programs pass values in numbered planes. The `start` and `step` programs write an orbit's *kept* planes. A path
+//! reads those and writes *moved* planes. The step program reads the moved planes followed by the kept ones.
+
+use std::array::from_fn;
+
+use super::camera::Lens;
+use super::choice;
+use super::deposit::{self, INDEX_BITS, Sampling};
+use super::shape::{Memory, Point, Shape};
+use crate::trace::{B, F, I, Id, Program, Traced, Tracer, Value, Xy, random, random_bits, select, xy, xyz};
+
+/// The numbers of planes.
+pub mod plane {
+    /// Kept: the next xform.
+    pub const NEXT: u32 = 0;
+    /// Kept: the sample's bin, or one of [`super::miss`].
+    pub const BIN: u32 = 1;
+    /// Kept: the sample's colour and weight.
+    pub const SHADE: u32 = 2;
+    /// Kept: the orbit's slot in its group, above its xaos row and its count of bad steps in a row.
+    pub const TAG: u32 = 3;
+    /// Moved: the xform's unrounded weight.
+    pub(super) const WEIGHT: u32 = 0;
+    /// Moved: the xform's xaos row, placed as in the tag.
+    pub(super) const ROW: u32 = 1;
+    /// Kept and moved: x, y, z and colour. The state of variations follows.
+    pub(super) const POINT: u32 = 4;
+    pub(super) const Z: u32 = 6;
+    pub(super) const STATE: u32 = 8;
+}
+
+/// The numbers of the inputs that a group of orbits shares.
+pub mod shared {
+    /// The step's random key plus the number of the group's first orbit.
+    pub const SALT: u32 = 0;
+    /// The first slot whose sample is wanted in this step, and how many are.
+    pub const LIVE_FROM: u32 = 1;
+    pub const LIVE_COUNT: u32 = 2;
+    /// The window's row at the picture's centre, its number of rows, and the first bin of the pass.
+    pub const CENTER_ROW: u32 = 3;
+    pub const ROWS: u32 = 4;
+    pub const FIRST_BIN: u32 = 5;
+    pub const COUNT: usize = 6;
+}
+
+/// What stands in place of a bin when a step plots nothing.
+pub mod miss {
+    /// Outside the window, or not wanted.
+    pub const OUTSIDE: u32 = u32::MAX;
+    /// A bad step, which does not count as a sample.
+    pub const BAD: u32 = u32::MAX - 1;
+    pub const HIDDEN: u32 = u32::MAX - 2;
+}
+
+/// Where an orbit's slot starts in its tag.
+pub const SLOT_SHIFT: u32 = 13;
+const ROW_SHIFT: i32 = 3;
+/// The count of bad steps has this bit set after four, and the fifth is then accepted.
+const GIVE_UP: i32 = 4;
+/// Each xform and each use of random numbers outside xforms numbers its draws from a multiple of this.
+const DRAWS: u32 = 1 << 12;
+
+/// All that a genome's code depends on.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Structure {
+    pub double: bool,
+    pub paths: Vec<Shape>,
+    /// Each final xform, and whether it may be skipped.
+    pub finals: Vec<(Shape, bool)>,
+    pub chooses: bool,
+    pub xaos: bool,
+    /// Whether some xform is invisible.
+    pub hides: bool,
+    pub weighted: bool,
+    pub linear_palette: bool,
+    /// Whether a bad result of a final xform is plotted at a random place, as flam3 does.
+    pub replaces_bad_finals: bool,
+    pub lens: Lens,
+}
+
+pub struct Code {
+    pub double: bool,
+    pub start: Program,
+    pub paths: Vec<Program>,
+    pub step: Program,
+    /// The kept planes that last from step to step, other than [`plane::NEXT`].
+    pub carried: Vec<u32>,
+    pub moved_planes: u32,
+    pub kept_planes: u32,
+}
+
+impl Code {
+    /// The size of one value.
+    pub fn word_bytes(&self) -> usize {
+        if self.double { 8 } else { 4 }
+    }
+}
+
+type Outputs = Vec<(u32, Id)>;
+
+fn id(value: impl Value) -> Id {
+    value.ids()[0]
+}
+
+fn read_point(tracer: &Tracer) -> Point {
+    let [x, y, z, color] = from_fn(|axis| tracer.input(plane::POINT + axis as u32));
+    Point { position: xyz(x, y, z), color, hidden: false.into() }
+}
+
+fn point_outputs(point: Point) -> impl Iterator<Item = (u32, Id)> {
+    (plane::POINT..).zip((point.position, point.color).ids())
+}
+
+/// Starts the draws of one part of a step, and gives the orbit's slot.
+fn open_draws(tracer: &mut Tracer, tag: I, part: u32) -> I {
+    let slot = tag.shr_unsigned(SLOT_SHIFT.cast_signed());
+    tracer.draw_from(slot + tracer.shared(shared::SALT), part * DRAWS);
+    slot
+}
+
+/// The numbers that the start and step programs both begin with.
+struct Rules {
+    tables: F,
+    log_width: F,
+    start_row: F,
+    start_range: F,
+    limit: F,
+}
+
+impl Rules {
+    fn read(tracer: &mut Tracer) -> Rules {
+        let [tables, log_width, start_row, start_range, limit] = from_fn(|_| tracer.param());
+        Rules { tables, log_width, start_row, start_range, limit }
+    }
+
+    fn random_point(&self) -> Xy {
+        xy(random(), random()).map(|unit| unit * (2.0 * self.start_range) - self.start_range)
+    }
+
+    fn choose(&self, structure: &Structure, bits: I, tag: I) -> I {
+        let row = if structure.xaos { (tag & ((1 << SLOT_SHIFT) - 1)).shr_unsigned(ROW_SHIFT) } else { 0.into() };
+        if structure.chooses { choice::trace(bits, self.tables, self.log_width, row) } else { 0.into() }
+    }
+}
+
+impl Structure {
+    /// A path's numbers are the xform's unrounded weight and xaos row, then those of its [`Shape`].
+    /// Also says whether a variation hides samples.
+    fn trace_path(tracer: &mut Tracer, shape: &Shape, memory: &mut Memory) -> (Outputs, bool) {
+        let [weight, row] = from_fn(|_| tracer.param().floor_int());
+        open_draws(tracer, tracer.int_input(plane::TAG), 0);
+        let point = read_point(tracer);
+        let moved = shape.trace(tracer, memory, point);
+        let marks = [(plane::WEIGHT, id(select(moved.hidden, 0, weight))), (plane::ROW, id(row << ROW_SHIFT))];
+        let state = memory.written.drain(..).map(|(plane, value)| (plane, id(value)));
+        (marks.into_iter().chain(point_outputs(moved)).chain(state).collect(), id(moved.hidden) != id(point.hidden))
+    }
+
+    fn trace_start(&self, tracer: &mut Tracer) -> Outputs {
+        let rules = Rules::read(tracer);
+        let tag = tracer.int_input(plane::TAG) | rules.start_row.floor_int() << ROW_SHIFT;
+        open_draws(tracer, tag, 1);
+        let point = Point { position: rules.random_point().with_z(0.0), color: random(), hidden: false.into() };
+        let next = rules.choose(self, random_bits(), tag);
+        [(plane::NEXT, id(next)), (plane::TAG, id(tag))].into_iter().chain(point_outputs(point)).collect()
+    }
+
+    /// Its numbers are the [`Rules`], each final xform's chance and shape, the lens, the grid's centre column and
+    /// width, and the palette's sampling.
+    fn trace_step(&self, tracer: &mut Tracer, kept: u32, memory: &mut Memory, hides: bool) -> Outputs {
+        let rules = Rules::read(tracer);
+        let tag = tracer.int_input(kept + plane::TAG);
+        let slot = open_draws(tracer, tag, 2);
+        let (bits, mut point) = (random_bits(), read_point(tracer));
+
+        let good = point.position.x.both_within(point.position.y, rules.limit);
+        let retry = !good & (tag & GIVE_UP).eq(0);
+        let row = if self.xaos { tracer.int_input(plane::ROW) } else { 0.into() };
+        let accepted = tag & (-1 << SLOT_SHIFT) | row;
+        let replaced = (rules.random_point().with_z(0.0), select(retry, tag + 1, accepted));
+        let (position, tag) = select(good, (point.position, accepted), replaced);
+        point.position = position;
+        let mut outputs = vec![(plane::NEXT, id(rules.choose(self, bits, tag))), (plane::TAG, id(tag))];
+        outputs.extend(point_outputs(point));
+
+        let seen = self.trace_finals(tracer, &rules, memory, point);
+        let bin = self.trace_bin(tracer, seen);
+        let mut shade = Sampling::trace(tracer, self.linear_palette, seen.color, bits);
+        let mut visible = !seen.hidden;
+        if self.weighted {
+            let weight = deposit::weight(tracer.int_input(plane::WEIGHT), bits);
+            (visible, shade) = (visible & weight.ne(0), shade + (weight - 1) * (1 << INDEX_BITS));
+        } else if hides {
+            visible &= tracer.int_input(plane::WEIGHT).ne(0);
+        }
+        let live = (slot - tracer.shared(shared::LIVE_FROM)).below(tracer.shared(shared::LIVE_COUNT));
+        let why_not = select(retry, I::unsigned(miss::BAD), I::unsigned(miss::HIDDEN));
+        let bin = select(live, select(visible & !retry, bin, why_not), I::unsigned(miss::OUTSIDE));
+        outputs.extend([(plane::BIN, id(bin)), (plane::SHADE, id(shade))]);
+        outputs.extend(memory.written.drain(..).map(|(plane, value)| (plane - kept, id(value))));
+        outputs
+    }
+
+    fn trace_finals(&self, tracer: &mut Tracer, rules: &Rules, memory: &mut Memory, mut point: Point) -> Point {
+        for (shape, optional) in &self.finals {
+            let applies: B = random().lt(tracer.param()) | !optional;
+            let mut result = shape.trace(tracer, memory, point);
+            if self.replaces_bad_finals {
+                let good = result.position.x.both_within(result.position.y, rules.limit);
+                result.position = select(good, result.position, rules.random_point().with_z(0.0));
+            }
+            let parts = |point: Point| (point.position, point.color, point.hidden);
+            (point.position, point.color, point.hidden) = select(applies, parts(result), parts(point));
+        }
+        point
+    }
+
+    fn trace_bin(&self, tracer: &mut Tracer, point: Point) -> I {
+        let place = self.lens.trace(tracer, point.position);
+        let [center_column, columns] = from_fn(|_| tracer.param().floor_int());
+        let column = place.x.floor_int() + center_column;
+        let row = place.y.floor_int() + tracer.shared(shared::CENTER_ROW);
+        let inside = column.below(columns) & row.below(tracer.shared(shared::ROWS));
+        select(inside, row * columns + column + tracer.shared(shared::FIRST_BIN), I::unsigned(miss::OUTSIDE))
+    }
+
+    pub fn trace(&self) -> Code {
+        let mut memory = Memory { next: plane::STATE, written: Vec::new() };
+        let (mut paths, mut hides) = (Vec::new(), self.hides);
+        for shape in &self.paths {
+            let mut tracer = Tracer::start();
+            let (outputs, hidden) = Structure::trace_path(&mut tracer, shape, &mut memory);
+            hides |= hidden;
+            paths.push((tracer.finish(), outputs));
+        }
+        let moved_planes = memory.next;
+        memory.next += moved_planes;
+        let mut tracer = Tracer::start();
+        let mut outputs = self.trace_step(&mut tracer, moved_planes, &mut memory, hides);
+        outputs.extend((plane::STATE..moved_planes).map(|plane| (plane, id(tracer.input(plane)))));
+        let (step, kept_planes) = (tracer.finish(), memory.next - moved_planes);
+
+        // z is carried only if something other than z depends on it.
+        let reads_z = |traced: &Traced, outputs: &Outputs| {
+            let others: Vec<Id> = outputs.iter().filter(|output| output.0 != plane::Z).map(|output| output.1).collect();
+            traced.inputs_of(&others).any(|plane| plane == plane::Z)
+        };
+        let has_z = reads_z(&step, &outputs) || paths.iter().any(|(path, outputs)| reads_z(path, outputs));
+        outputs.retain(|output| has_z || output.0 != plane::Z);
+        let wanted: Vec<u32> = step.inputs_of(&outputs.iter().map(|output| output.1).collect::<Vec<_>>()).collect();
+        let paths = paths.into_iter().map(|(mut path, mut outputs)| {
+            outputs.retain(|output| wanted.contains(&output.0));
+            for plane in plane::STATE..moved_planes {
+                if outputs.iter().all(|output| output.0 != plane) {
+                    outputs.push((plane, path.input(plane)));
+                }
+            }
+            path.program(outputs)
+        });
+        let carried: Vec<u32> = (plane::TAG..kept_planes).filter(|&plane| has_z || plane != plane::Z).collect();
+
+        let mut tracer = Tracer::start();
+        let mut first = self.trace_start(&mut tracer);
+        first.extend((plane::STATE..kept_planes).map(|plane| (plane, id(F::from(0.0)))));
+        let (start, paths) = (tracer.finish().program(first), paths.collect());
+        Code { double: self.double, start, paths, step: step.program(outputs), carried, moved_planes, kept_planes }
+    }
+}

@@ -1,0 +1,124 @@
+//! What a sample adds to its bin: an integer colour from a table, times an integer weight.
+//!
+//! Colours have four steps to each 8-bit level, and weights up to 256. What falls between two table entries or two
+//! weights is rounded up or down at random, in proportion, so no opacity is too faint and no hue shifts. One deposit
+//! is below 2^18, which leaves a 64-bit sum room for 7·10^13 of them.
+
+use std::array::from_fn;
+
+use crate::genome::{Indexing, OpacityLaw, Palette};
+use crate::trace::{F, I, Tracer};
+
+/// A sample's shade holds its index in the colour table in this many low bits, and its weight less one above them.
+pub const INDEX_BITS: u32 = 10;
+pub const COLORS: usize = 1 << INDEX_BITS;
+pub const WEIGHT_BITS: u32 = 8;
+/// The fraction bits of a position or weight that is yet to be rounded.
+const FRACTION_BITS: i32 = 16;
+const ONE: f64 = (1 << FRACTION_BITS) as f64;
+const FULL_COLOR: f64 = 1020.0;
+
+/// Red, green, blue and alpha for each index.
+pub type ColorTable = [[u16; 4]; COLORS];
+
+/// How much the samples of an xform with this opacity weigh.
+pub fn visibility(law: OpacityLaw, opacity: f64) -> f64 {
+    match law {
+        _ if opacity <= 0.0 => 0.0,
+        OpacityLaw::Power => libm::pow(opacity, std::f64::consts::LOG2_10),
+        OpacityLaw::Linear => opacity,
+        OpacityLaw::Chance => opacity.min(1.0),
+    }
+}
+
+/// The units of a render's histogram.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Units {
+    /// The integer for a colour of 1.
+    color: f64,
+    /// The integer for a visibility of 1.
+    weight: f64,
+    /// Whether visible samples differ in weight.
+    pub weighted: bool,
+}
+
+impl Units {
+    pub fn of<'a>(palettes: impl Iterator<Item = &'a Palette>, visibilities: &[f64]) -> Units {
+        let brightest = palettes.flat_map(|palette| palette.colors.as_flattened()).fold(1.0, |most, &x| x.max(most));
+        let heaviest = visibilities.iter().copied().fold(0.0, f64::max);
+        let weighted = visibilities.iter().any(|&visibility| visibility != 0.0 && visibility != heaviest);
+        let steps = if weighted { f64::from(1 << WEIGHT_BITS) } else { 1.0 };
+        Units { color: FULL_COLOR / brightest, weight: if heaviest > 0.0 { steps / heaviest } else { 1.0 }, weighted }
+    }
+
+    /// What one opaque sample of visibility 1 adds to alpha.
+    pub fn hit(&self) -> f64 {
+        self.color * self.weight
+    }
+
+    /// The number from which [`weight`] makes a sample's weight.
+    pub fn fine_weight(&self, visibility: f64) -> f64 {
+        (visibility * self.weight * ONE).round()
+    }
+}
+
+/// A sample's weight, from [`Units::fine_weight`] and random bits.
+pub fn weight(fine: I, bits: I) -> I {
+    (fine + (bits & 0xffff)).shr_unsigned(FRACTION_BITS)
+}
+
+/// How a palette is laid out in a colour table.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sampling {
+    /// Table entries to a palette entry.
+    density: f64,
+    entries: usize,
+    indexing: Indexing,
+    pub linear: bool,
+}
+
+impl Sampling {
+    pub fn of(palette: &Palette) -> Sampling {
+        let entries = palette.colors.len();
+        let room = (COLORS - 1) as f64 / (entries - 1).max(1) as f64;
+        let density = if palette.linear { room.floor() } else { 1.0 };
+        Sampling {
+            density: if room < 1.0 { room } else { density },
+            entries,
+            indexing: palette.indexing,
+            linear: palette.linear,
+        }
+    }
+
+    /// The table for a palette, which is stretched if its length is another than this layout's.
+    pub fn table(&self, palette: &Palette, units: &Units) -> ColorTable {
+        let last = palette.colors.len() - 1;
+        let stretch = last as f64 / (self.entries - 1).max(1) as f64;
+        from_fn(|index| {
+            let position = (index as f64 / self.density * stretch).min(last as f64);
+            let (from, to) = (palette.colors[position as usize], palette.colors[last.min(position as usize + 1)]);
+            from_fn(|c| ((from[c] + (to[c] - from[c]) * position.fract()) * units.color).round().min(FULL_COLOR) as u16)
+        })
+    }
+
+    /// Appends the numbers that [`Sampling::trace`] asks for.
+    pub fn numbers(&self, numbers: &mut Vec<f64>) {
+        let last = (self.entries - 1) as f64;
+        let (scale, offset) = match self.indexing {
+            Indexing::Bands => (last + 1.0, 0.0),
+            Indexing::Ends => (last, 0.0),
+            Indexing::Nearest => (last, if self.linear { 0.0 } else { 0.5 }),
+        };
+        numbers.extend([scale * self.density, offset, (last * self.density).round()]);
+    }
+
+    /// The table's index for a palette position. A `linear` layout rounds it with the random `bits`.
+    pub fn trace(tracer: &mut Tracer, linear: bool, color: F, bits: I) -> I {
+        let [scale, offset, last] = from_fn(|_| tracer.param());
+        if linear {
+            ((color * (scale * ONE)).index(last * ONE) + (bits & 0xffff)).shr_unsigned(FRACTION_BITS)
+        } else {
+            (color * scale + offset).index(last)
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! Everything about a render that does not depend on the machine.
+
+use std::ops::{AddAssign, Range};
+
+use super::camera::needs_double;
+use super::darkroom::Darkroom;
+use super::deposit::{Units, visibility};
+use super::error::RenderError;
+use super::frame::Frame;
+use super::grid::Grid;
+use super::settings::{Precision, Settings};
+use super::system::{Setting, Slice, System};
+use crate::genome::{Genome, Palette};
+
+/// What became of the steps that were run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Tally {
+    /// All steps after the warm-up.
+    pub steps: u64,
+    /// Those that diverged and were tried again. They are not samples.
+    pub bad: u64,
+    /// The samples of invisible xforms.
+    pub hidden: u64,
+    /// The samples that landed in the histogram.
+    pub plotted: u64,
+}
+
+impl Tally {
+    pub fn samples(&self) -> u64 {
+        self.steps - self.bad
+    }
+}
+
+impl AddAssign for Tally {
+    fn add_assign(&mut self, other: Tally) {
+        self.steps += other.steps;
+        self.bad += other.bad;
+        self.hidden += other.hidden;
+        self.plotted += other.plotted;
+    }
+}
+
+/// A render is the steps numbered 0 to `steps`. Each is a pure function of the plan and its number, and sums are
+/// integers, so any split of that range gives the same histogram.
+pub struct Plan {
+    pub genome: Genome,
+    pub settings: Settings,
+    pub grid: Grid,
+    /// One for each pass and layer.
+    pub systems: Vec<System>,
+    /// The number of steps that the genome's quality asks of each layer.
+    pub steps: u64,
+    /// What one hit adds to a sum.
+    pub hit: f64,
+    pub is_blurred: bool,
+}
+
+impl Plan {
+    pub fn new(frame: &Frame, settings: &Settings) -> Result<Plan, RenderError> {
+        let genome = &frame.genome;
+        genome.validate().map_err(|error| RenderError::Genome(error.to_string()))?;
+        let mut moments: Vec<_> =
+            frame.moments.iter().map(|moment| (&moment.camera, &moment.layers, moment.weight)).collect();
+        if moments.is_empty() {
+            moments.push((&genome.camera, &genome.layers, 1.0));
+        }
+        let layers = || moments.iter().flat_map(|moment| moment.1);
+        let xforms = layers().flat_map(|layer| &layer.xforms);
+        let visibilities: Vec<f64> = xforms.map(|xform| visibility(genome.orbits.opacity, xform.opacity)).collect();
+        let mut palettes: Vec<&Palette> = layers().map(|layer| &layer.palette).collect();
+        palettes.dedup_by(|a, b| std::sync::Arc::ptr_eq(&a.colors, &b.colors));
+        let setting = Setting {
+            orbits: &genome.orbits,
+            grid: Darkroom::grid_for(genome),
+            units: Units::of(palettes.into_iter(), &visibilities),
+            double: match settings.precision {
+                Precision::Auto => needs_double(&genome.camera, genome.supersample),
+                precision => precision == Precision::Double,
+            },
+            seed: settings.seed,
+        };
+
+        let mut systems = Vec::new();
+        for pass in 0..genome.passes {
+            let first = |pass: u32| moments.len() * pass as usize / genome.passes as usize;
+            let moments = &moments[first(pass)..first(pass + 1).max(first(pass) + 1)];
+            for layer in 0..genome.layers.len() {
+                let slices = moments
+                    .iter()
+                    .filter_map(|&(camera, layers, weight)| Some(Slice { camera, layer: layers.get(layer)?, weight }));
+                let slices: Vec<Slice> = slices.filter(|slice| !slice.layer.xforms.is_empty()).collect();
+                if !slices.is_empty() {
+                    systems.push(System::new(&setting, &slices, pass, systems.len() as u64));
+                }
+            }
+        }
+        let pixels = f64::from(genome.size[0]) * f64::from(genome.size[1]);
+        let steps = (genome.quality * libm::exp2(2.0 * genome.camera.zoom) * pixels).ceil() as u64;
+        if steps / u64::from(genome.orbits.length) >= 1 << 31 {
+            return Err(RenderError::Genome("the quality needs more than 2^31 orbits: raise sub_batch_size".into()));
+        }
+        Ok(Plan {
+            genome: genome.clone(),
+            settings: *settings,
+            grid: setting.grid,
+            systems,
+            steps,
+            hit: setting.units.hit(),
+            is_blurred: moments.len() > 1,
+        })
+    }
+
+    /// Each system's own steps, for a range of the plan's. Passes take turns.
+    pub fn shares(&self, steps: Range<u64>) -> impl Iterator<Item = (&System, Range<u64>)> {
+        let passes = u64::from(self.grid.passes);
+        let shares = self.systems.iter().map(move |system| {
+            let own = |step: u64| (step + u64::from(system.pass)) / passes;
+            (system, own(steps.start)..own(steps.end))
+        });
+        shares.filter(|(_, steps)| !steps.is_empty())
+    }
+
+    /// How to develop a histogram that holds the steps of this tally.
+    pub fn darkroom(&self, tally: &Tally) -> Result<Darkroom, RenderError> {
+        let samples = tally.samples() as f64 / self.genome.layers.len() as f64;
+        Darkroom::new(&self.genome, &self.settings, self.grid, samples, self.hit)
+    }
+}

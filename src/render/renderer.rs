@@ -1,0 +1,129 @@
+//! Chooses where each picture is drawn, and draws it.
+
+use std::sync::{Mutex, OnceLock};
+use std::time::Instant;
+
+use super::error::RenderError;
+use super::frame::Frame;
+use super::picture::{Picture, Stats};
+use super::plan::Plan;
+use super::settings::Settings;
+use crate::backend::cpu::Cpu;
+use crate::backend::cuda::{Cuda, CudaError, driver};
+use crate::backend::{Executor, Progress};
+use crate::output::Image;
+
+/// Roughly the seconds that one core takes over a step or a bin, that compiling a kernel takes, that starting CUDA takes
+/// with a first compile, and that the GPU needs to step an orbit through, however few there are.
+const CORE_SECONDS: f64 = 8e-9;
+const COMPILE_SECONDS: f64 = 0.25;
+const START_SECONDS: f64 = 0.45;
+const ORBIT_SECONDS: f64 = 0.01;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Backend {
+    /// A GPU if there is one, unless the CPU would finish first.
+    #[default]
+    Auto,
+    /// An NVIDIA GPU, or an error.
+    Cuda,
+    Cpu,
+}
+
+/// What to draw on. None of it changes a picture's bytes. CPU work runs on the caller's rayon pool.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Machine {
+    pub backend: Backend,
+    /// The GPU's number.
+    pub device: usize,
+    /// The most bytes to use, on the host and on the card each.
+    pub memory: Option<usize>,
+}
+
+/// Draws pictures. Keep one for a batch: it holds the GPU's context, kernels and memory. Threads may share it, and
+/// then one picture is compiled while another is drawn.
+#[derive(Default)]
+pub struct Renderer {
+    machine: Machine,
+    cpu: Cpu,
+    cuda: OnceLock<Result<Cuda, CudaError>>,
+    /// The time that the CPU would have needed for the pictures that suit a GPU, so far.
+    demand: Mutex<f64>,
+    passed_over: OnceLock<String>,
+}
+
+impl Renderer {
+    pub fn new(machine: Machine) -> Renderer {
+        Renderer { machine, ..Renderer::default() }
+    }
+
+    /// Why [`Backend::Auto`] first drew on the CPU of a machine that has NVIDIA's driver.
+    pub fn passed_over(&self) -> Option<&str> {
+        self.passed_over.get().map(String::as_str)
+    }
+
+    pub fn render(&self, frame: &Frame, settings: &Settings) -> Result<Picture, RenderError> {
+        self.render_with_progress(frame, settings, &|_| {})
+    }
+
+    /// `progress` is given each share of the picture, out of 1, as it is finished. Any thread may call it.
+    pub fn render_with_progress(
+        &self,
+        frame: &Frame,
+        settings: &Settings,
+        progress: &(dyn Fn(f64) + Sync),
+    ) -> Result<Picture, RenderError> {
+        let started = Instant::now();
+        let plan = Plan::new(frame, settings)?;
+        let executor = self.executor(&plan)?;
+        let compile = started.elapsed();
+        let mut canvas = executor.canvas(&plan, plan.grid.whole())?;
+
+        let (started, all) = (Instant::now(), plan.steps as f64 * plan.genome.layers.len() as f64);
+        let progress: Progress = &|steps| progress(steps as f64 / all);
+        let tally = canvas.draw(&plan, 0..plan.steps, progress)?;
+        let iterate = started.elapsed();
+
+        let darkroom = plan.darkroom(&tally)?;
+        let mut data = vec![0; darkroom.layout.bytes()];
+        canvas.develop(&darkroom, 0..plan.grid.size[1], &mut data)?;
+        let stats = Stats { backend: executor.name(), tally, compile, iterate, filter: started.elapsed() - iterate };
+        Ok(Picture {
+            image: Image { size: plan.grid.size, alpha: settings.transparent, depth: settings.depth, data },
+            stats,
+        })
+    }
+
+    /// The executor for a plan, prepared for it.
+    #[doc(hidden)]
+    pub fn executor(&self, plan: &Plan) -> Result<&dyn Executor, RenderError> {
+        let gpu = || {
+            let Machine { device, memory, .. } = self.machine;
+            let cuda = self.cuda.get_or_init(|| Cuda::open(device, memory)).as_ref().map_err(CudaError::clone)?;
+            cuda.prepare(plan).map(|()| cuda as &dyn Executor)
+        };
+        let why = match self.machine.backend {
+            Backend::Cuda => return gpu(),
+            Backend::Auto if driver::is_installed() && self.suits_gpu(plan) => match gpu() {
+                Ok(executor) => return Ok(executor),
+                Err(error) => error.to_string(),
+            },
+            Backend::Auto if driver::is_installed() => "it finishes so little work sooner than the GPU".into(),
+            _ => return Ok(&self.cpu),
+        };
+        self.passed_over.get_or_init(|| why);
+        Ok(&self.cpu)
+    }
+
+    fn suits_gpu(&self, plan: &Plan) -> bool {
+        let work = (plan.steps as f64 + plan.grid.whole().bins() as f64) * CORE_SECONDS;
+        let seconds = work / rayon::current_num_threads() as f64;
+        // The frames of an animation share a compile.
+        if seconds < ORBIT_SECONDS || (work < COMPILE_SECONDS && !plan.is_blurred) {
+            return false;
+        }
+        let mut demand = self.demand.lock().expect("no thread panics here");
+        *demand += seconds;
+        *demand > START_SECONDS
+    }
+}
