@@ -24,14 +24,7 @@ pub struct Slot<'a> {
     pad_color: f64,
 }
 
-impl<'a> Source<'a> {
-    pub fn xform(self) -> Option<&'a Xform> {
-        match self {
-            Source::Own(xform) | Source::Ghost(xform) => Some(xform),
-            Source::Pad => None,
-        }
-    }
-
+impl Source<'_> {
     pub fn is_pad(self) -> bool {
         matches!(self, Source::Pad)
     }
@@ -78,7 +71,7 @@ fn is_abrupt(form: &Form, has_depth: bool) -> bool {
 
 impl Slot<'_> {
     pub fn has_motion(&self) -> bool {
-        self.sources.iter().filter_map(|source| source.xform()).any(|xform| !xform.motions.is_empty())
+        self.sources.iter().any(|source| matches!(source, Source::Own(xform) if !xform.motions.is_empty()))
     }
 
     /// The xform of each key, all with the same list of variations. Motion elements act if there is a `phase`.

@@ -40,7 +40,7 @@ impl<'a> LayerTrack<'a> {
         Some(LayerTrack {
             keys,
             finals: lanes(|layer| &layer.finals, true, xforms.len()),
-            chaos: xforms.iter().map(|lane| chaos_row(&lane.slot, &xforms)).collect(),
+            chaos: xforms.iter().map(|lane| chaos_row(&layers, lane.slot.index, &xforms)).collect(),
             xforms,
             presence: keyed(keys, |key| (index < key.layers.len()).into()),
             palette: PaletteTrack::new(layers.iter().map(|layer| &layer.palette).collect(), &keys[0].timing),
@@ -55,8 +55,17 @@ impl<'a> LayerTrack<'a> {
             xform.opacity *= presence;
             xform
         });
+        let mut xforms: Vec<_> = xforms.collect();
+        // A curve's overshoot, or extrapolation, can take every weight to zero. Then those of the nearest key stand in.
+        if xforms.iter().all(|xform| xform.weight == 0.0) {
+            let end = mix.progress.round().clamp(0.0, 1.0);
+            let nearest = if self.keys.len() == 2 { Mix::linear(end) } else { Mix::catmull_rom(end) };
+            for (xform, lane) in xforms.iter_mut().zip(&self.xforms) {
+                xform.weight = lane.at(self.keys, &nearest, spin).weight;
+            }
+        }
         let finals = self.finals.iter().map(|lane| lane.at(self.keys, mix, spin));
-        Layer { xforms: xforms.collect(), finals: finals.collect(), palette }
+        Layer { xforms, finals: finals.collect(), palette }
     }
 }
 
@@ -74,10 +83,10 @@ impl<'a> Lane<'a> {
     }
 }
 
-fn chaos_row(from: &Slot, lanes: &[Lane]) -> Vec<Keyed> {
-    let factors = |to: &Lane| {
-        keyed(&from.sources, |source| source.xform().and_then(|from| from.chaos.get(to.slot.index)).map_or(1.0, |f| *f))
-    };
+/// The xaos row of the xforms at position `from`. A pad has factors of 1 in both directions.
+fn chaos_row(layers: &[&Layer], from: usize, lanes: &[Lane]) -> Vec<Keyed> {
+    let factor = |layer: &Layer, to: usize| layer.xforms.get(to).and(layer.xforms.get(from))?.chaos.get(to).copied();
+    let factors = |to: &Lane| keyed(layers, |layer| factor(layer, to.slot.index).unwrap_or(1.0));
     let mut row: Vec<_> = lanes.iter().map(factors).collect();
     row.truncate(row.iter().rposition(|&factors| factors != [1.0; 4]).map_or(0, |last| last + 1));
     row

@@ -3,7 +3,7 @@
 use std::array::from_fn;
 
 use super::mix::{Keyed, Mix, ends, keyed};
-use crate::genome::{Palette, PaletteBlend, Timing};
+use crate::genome::{Palette, PaletteBlend, Timing, hsv};
 
 pub struct PaletteTrack<'a> {
     keys: Vec<&'a Palette>,
@@ -66,7 +66,7 @@ impl<'a> PaletteTrack<'a> {
 impl Entry {
     fn new(keys: &[&Palette], index: usize, count: usize, short_way: bool) -> Entry {
         let rgba: [_; 4] = from_fn(|channel| keyed(keys, |key| stretched(key, index, count)[channel]));
-        let colors: [_; 4] = from_fn(|k| rgb_to_hsv(from_fn(|channel| rgba[channel][k])));
+        let colors: [_; 4] = from_fn(|k| hsv::from_rgb(from_fn(|channel| rgba[channel][k])));
         let mut hsv: [Keyed; 3] = from_fn(|channel| colors.map(|color| color[channel]));
         let step = hsv[0][1] - hsv[0][0];
         if short_way && step.abs() > 3.0 {
@@ -76,7 +76,7 @@ impl Entry {
     }
 
     fn at(&self, mix: &Mix, rgb_share: f64) -> [f64; 4] {
-        let by_hue = hsv_to_rgb(self.hsv.map(|values| mix.of(values)));
+        let by_hue = hsv::to_rgb(self.hsv.map(|values| mix.of(values)));
         from_fn(|channel| {
             let direct = mix.of(self.rgba[channel]);
             let value = by_hue.get(channel).map_or(direct, |by_hue| rgb_share * direct + (1.0 - rgb_share) * by_hue);
@@ -95,23 +95,4 @@ fn stretched(palette: &Palette, index: usize, count: usize) -> [f64; 4] {
     let position = (index * (colors.len() - 1)) as f64 / (count - 1) as f64;
     let (below, above) = (colors[position as usize], colors[position.ceil() as usize]);
     from_fn(|channel| below[channel] + position.fract() * (above[channel] - below[channel]))
-}
-
-/// Hue runs from 0 to 6, and is 0 for greys.
-fn rgb_to_hsv([r, g, b]: [f64; 3]) -> [f64; 3] {
-    let value = r.max(g).max(b);
-    let chroma = value - r.min(g).min(b);
-    if chroma == 0.0 || value == 0.0 {
-        return [0.0, 0.0, value];
-    }
-    let sectors = [(r, 0.0, g - b), (g, 2.0, b - r), (b, 4.0, r - g)];
-    let (_, middle, side) = sectors.into_iter().find(|sector| sector.0 == value).unwrap_or_default();
-    [(middle + side / chroma).rem_euclid(6.0), chroma / value, value]
-}
-
-fn hsv_to_rgb([hue, saturation, value]: [f64; 3]) -> [f64; 3] {
-    [5.0, 3.0, 1.0].map(|shift| {
-        let sector = hue + shift - 6.0 * ((hue + shift) / 6.0).floor();
-        value * (1.0 - saturation * sector.min(4.0 - sector).clamp(0.0, 1.0))
-    })
 }

@@ -10,8 +10,9 @@ pub fn genome(keys: &[Genome], mix: &Mix) -> Genome {
     let first = &keys[0];
     let at_least_zero = |number: fn(&Genome) -> f64| mix.of(keyed(keys, number)).max(0.0);
     let count = |number: fn(&Genome) -> u32| mix.count_of(keyed(keys, |key| number(key).into()));
+    let radius = at_least_zero(|key| key.estimator.radius);
     Genome {
-        name: String::new(),
+        name: ends(keys)[0].name.clone(),
         size: [count(|key| key.size[0]), count(|key| key.size[1])],
         quality: mix.positive_of(keyed(keys, |key| key.quality)),
         supersample: count(|key| key.supersample),
@@ -20,8 +21,8 @@ pub fn genome(keys: &[Genome], mix: &Mix) -> Genome {
         layers: Vec::new(),
         orbits: first.orbits.clone(),
         estimator: Estimator {
-            radius: at_least_zero(|key| key.estimator.radius),
-            minimum: at_least_zero(|key| key.estimator.minimum),
+            radius,
+            minimum: at_least_zero(|key| key.estimator.minimum).min(if radius > 0.0 { radius } else { f64::INFINITY }),
             curve: mix.positive_of(keyed(keys, |key| key.estimator.curve)),
         },
         filter: Filter { radius: at_least_zero(|key| key.filter.radius), ..first.filter },

@@ -1,6 +1,6 @@
 //! Matching the variations of two xforms.
 
-use crate::genome::Term;
+use crate::genome::{FLAM3_VARIATIONS, Term};
 use crate::variations::{Flavor, Form, Param};
 
 /// A term of weight 0 with default parameters.
@@ -29,7 +29,8 @@ pub fn include(terms: &mut Vec<Term>, others: &[Term]) {
 }
 
 /// Whether a parameter must be kept to its rule, such as being whole, as it moves away from this value.
-/// In flam3 even counts pass through fractions.
+/// In flam3's own variations even counts pass through fractions.
 pub fn is_restricted(form: &Form, param: &Param, value: f64) -> bool {
-    form.flavor != Flavor::Flam3 && param.restrict(value) == value
+    let is_flam3s = || FLAM3_VARIATIONS.iter().any(|name| name.eq_ignore_ascii_case(form.variation.name));
+    param.restrict(value) == value && !(form.flavor == Flavor::Flam3 && is_flam3s())
 }

@@ -64,6 +64,10 @@ impl Timeline {
             }
             adopt_opacity_law(&mut keys[at], law);
         }
+        // The first and last segments lack the outer key that a smooth curve needs.
+        for at in [0, keys.len().saturating_sub(2)] {
+            keys[at].timing.smooth = false;
+        }
         Ok(Timeline { keys, sequence, stagger: 0.0 })
     }
 
@@ -144,7 +148,7 @@ impl Timeline {
         }
         let from = keys[1..last].partition_point(|key| key.time < time);
         let u = (time - keys[from].time) / (keys[from + 1].time - keys[from].time);
-        if keys[from].timing.smooth && from > 0 && from + 1 < last {
+        if keys[from].timing.smooth {
             Place { span: Span { first: from - 1, count: 4 }, mix: Mix::catmull_rom(u), spin: None }
         } else {
             Place { span: Span { first: from, count: 2 }, mix: Mix::linear(u), spin: None }

@@ -76,8 +76,14 @@ fn what_does_not_change_stays_exact() {
 #[test]
 fn weights_colours_and_xaos_keep_their_ranges() {
     let to = Xform { weight: 0.0, color: 1.0, color_speed: 0.0, opacity: 0.0, chaos: vec![0.0], ..plain() };
-    let beyond = layer_at(&keyframes([flame([plain()]), flame([to.clone()])]), 1.5);
-    assert_eq!(beyond.xforms, [to]);
+    let beyond = layer_at(&keyframes([flame([plain(), plain()]), flame([to.clone(), plain()])]), 1.5);
+    assert_eq!(beyond.xforms, [to, plain()]);
+}
+
+#[test]
+fn some_weight_is_left_where_a_curve_overshoots() {
+    let key = |weight| edited(scaled(1.0), |genome| genome.layers[0].xforms[0].weight = weight);
+    assert_eq!(layer_at(&keyframes([100.0, 1.0, 2.0, 100.0].map(key)), 1.6).xforms[0].weight, 2.0);
 }
 
 #[test]
@@ -139,13 +145,12 @@ fn repeated_variations_pair_in_order_and_stages_keep_theirs() {
 
 #[test]
 fn whole_parameters_stay_whole_outside_flam3() {
-    let whole = |param: &crate::variations::Param| param.restrict(2.4) == 2.0 && param.restrict(4.0) == 4.0;
-    let variation = crate::variations::Variation::all().find(|v| v.params.first().is_some_and(whole)).unwrap();
-    let at = |flavor| {
-        let key = |value| flame([xform([flavored(variation.name, flavor, 1.0, &[(variation.params[0].name, value)])])]);
+    let power = |name, flavor| {
+        let key = |power| flame([xform([flavored(name, flavor, 1.0, &[("power", power)])])]);
         layer_at(&keyframes([key(2.0), key(4.0)]), 0.375).xforms[0].terms[0].params[0]
     };
-    assert_eq!((at(EMBER), at(Flavor::Flam3)), (3.0, 2.75));
+    assert_eq!([power("julia3D", EMBER), power("julia3D", Flavor::Flam3)], [3.0, 3.0]);
+    assert_eq!(power("julian", Flavor::Flam3), 2.75);
 }
 
 #[test]

@@ -9,9 +9,7 @@ fn fixed(coefs: Affine) -> Xform {
 }
 
 fn moving(wave: Wave, frequency: f64, edit: impl FnOnce(&mut Xform)) -> Xform {
-    let zero = [0.0; 6];
-    let mut amplitude = Xform { coefs: zero, post: zero, color_speed: 0.0, direct_color: 0.0, ..Xform::default() };
-    (amplitude.opacity, amplitude.animate) = (0.0, 0.0);
+    let mut amplitude = Xform::zero();
     edit(&mut amplitude);
     Xform { motions: vec![Motion { frequency, offset: 0.0, wave, amplitude }], ..plain() }
 }
