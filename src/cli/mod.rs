@@ -11,6 +11,8 @@ mod kernel;
 mod options;
 mod pipeline;
 mod render;
+#[allow(dead_code)]
+mod shard;
 mod variations;
 
 use std::process::ExitCode;
