@@ -1,10 +1,11 @@
 //! The `convert` command.
 
-use std::io::Write;
+use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
+use flamekiln::output::{Destination, Format, Names, Target};
 
 use super::input::{self, Input, Selection};
 
@@ -13,6 +14,9 @@ use super::input::{self, Input, Selection};
 pub struct Args {
     /// A flame file, or a PNG file with a genome; - is the standard input
     file: PathBuf,
+    /// The file to write [default: the standard output]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
     #[command(flatten)]
     selection: Selection,
     #[command(flatten)]
@@ -23,18 +27,28 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let context = || input::file_name(&args.file);
     let document = input::open(&args.file, &args.input.options()?).with_context(context)?;
     let picked = args.selection.pick(&document).with_context(context)?;
-    let (mut out, mut status) = (std::io::BufWriter::new(std::io::stdout().lock()), ExitCode::SUCCESS);
-    writeln!(out, "<flames>")?;
-    for index in picked {
-        match input::accept(&args.file, document.flame(index)) {
-            Ok(genome) => out.write_all(genome.to_xml().as_bytes())?,
-            Err(error) => {
-                super::say(error);
-                status = ExitCode::FAILURE;
-            }
-        }
+    let destination = match args.output.filter(|path| path != "-") {
+        Some(path) => Names::new(Target::Stdout, Format::Png, [&args.file]).claim(&path)?,
+        None => Destination::Stdout,
+    };
+
+    let mut status = ExitCode::SUCCESS;
+    let accepted = picked.into_iter().filter_map(|index| {
+        let genome = input::accept(&args.file, document.flame(index));
+        genome.map_err(super::say).inspect_err(|()| status = ExitCode::FAILURE).ok()
+    });
+    let mut elements = accepted.map(|genome| genome.to_xml()).peekable();
+    // With nothing to write, an earlier file is left as it is.
+    if elements.peek().is_some() {
+        write(&destination, elements).map_err(|error| destination.error(error))?;
     }
-    writeln!(out, "</flames>")?;
-    out.flush()?;
     Ok(status)
+}
+
+fn write(destination: &Destination, mut elements: impl Iterator<Item = String>) -> std::io::Result<()> {
+    let mut out = BufWriter::new(destination.open()?);
+    writeln!(out, "<flames>")?;
+    elements.try_for_each(|element| out.write_all(element.as_bytes()))?;
+    writeln!(out, "</flames>")?;
+    out.into_inner()?.commit()
 }

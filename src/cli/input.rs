@@ -6,23 +6,24 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use flamekiln::genome::{self, Dialect, Document, Flame, Genome, ReadError, ReadOptions};
 
+const HEADING: &str = "Reading";
+
 #[derive(clap::Args, Clone, Debug, Default)]
-#[command(next_help_heading = "Reading")]
 pub struct Input {
     /// Read flames as this editor does, whichever wrote them
-    #[arg(long, value_name = "NAME", ignore_case = true)]
+    #[arg(long, value_name = "NAME", ignore_case = true, help_heading = HEADING)]
     pub dialect: Option<Dialect>,
     /// Leave out unknown variations and unsupported settings, with a warning
-    #[arg(long)]
+    #[arg(long, help_heading = HEADING)]
     pub ignore_unknown: bool,
     /// flam3's file of numbered palettes [default: where flam3 installs it]
-    #[arg(long, value_name = "FILE", env = "flam3_palettes")]
+    #[arg(long, value_name = "FILE", env = "flam3_palettes", help_heading = HEADING)]
     pub palettes: Option<PathBuf>,
     /// Take the colours from a .ugr, .gradient or .map file: the gradient NAME, or the first
-    #[arg(long, value_name = "FILE[:NAME]")]
+    #[arg(long, value_name = "FILE[:NAME]", help_heading = HEADING)]
     pub palette: Option<String>,
     /// Replace an attribute of every flame, such as gamma=2.2; may be repeated
-    #[arg(long, value_name = "ATTR=VALUE", value_parser = parse_setting)]
+    #[arg(long, value_name = "ATTR=VALUE", value_parser = parse_setting, help_heading = HEADING)]
     pub set: Vec<(String, String)>,
 }
 
@@ -63,13 +64,12 @@ pub fn open(path: &Path, options: &ReadOptions) -> Result<Document, ReadError> {
 }
 
 #[derive(clap::Args, Clone, Debug, Default)]
-#[command(next_help_heading = "Reading")]
 pub struct Selection {
     /// Only the flame at this position in the file, from 0
-    #[arg(long, value_name = "N", conflicts_with = "name")]
+    #[arg(long, value_name = "N", conflicts_with = "name", help_heading = HEADING)]
     pub index: Option<usize>,
     /// Only the flames with this name
-    #[arg(long)]
+    #[arg(long, help_heading = HEADING)]
     pub name: Option<String>,
 }
 

@@ -1,6 +1,5 @@
 //! A file of flames, each of which is read on its own and only when asked for.
 
-use std::borrow::Cow;
 use std::io::Read;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -88,7 +87,7 @@ impl Document {
         limits::FILE_SIZE.count(bytes.len())?;
         let text = match bytes.starts_with(embedded::PNG_SIGNATURE) {
             true => embedded::genome_of(bytes)?,
-            false => encoding_rs::UTF_8.decode(bytes).0.into_owned(),
+            false => xml::decode(bytes),
         };
         let (starts, open_root) = find_flames(&text)?;
         let entries = index(&text, &starts);
@@ -177,7 +176,7 @@ fn index(text: &str, starts: &[usize]) -> Vec<Entry> {
         let line = lines.at(start);
         // A tag that cannot be parsed is reported when its flame is read.
         let tag = xml::parse_tag(&text[start..end], line).unwrap_or_default();
-        let name = tag.attribute("name").map_or(&Cow::Borrowed(""), |name| &name.value);
+        let name = tag.attribute("name").map_or("", |name| &name.value);
         let entry = Entry { range: start..end, line, name: xml::legal(name), earlier_time: time };
         time = tag.get("time").and_then(|text| text.parse().ok()).filter(|t: &f64| t.is_finite()).unwrap_or(time);
         entry

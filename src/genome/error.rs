@@ -16,7 +16,7 @@ pub enum Cause {
     Syntax(String),
     #[error("{attribute}=\"{value}\": expected {expected}")]
     Value { attribute: String, value: String, expected: String },
-    #[error("unknown variation or parameter `{0}`{hint}", hint = suggestion(names::nearest(.0)))]
+    #[error("unknown variation or parameter `{0}`{hint}", hint = suggestion(names::nearest(.0).as_deref()))]
     UnknownVariation(String),
     /// A setting that would change the picture, and that the renderer lacks.
     #[error("{0} is not supported")]

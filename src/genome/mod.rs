@@ -15,6 +15,8 @@ mod names;
 mod palette;
 mod read;
 mod symmetry;
+#[cfg(test)]
+mod tests;
 mod validate;
 mod write;
 mod xform;

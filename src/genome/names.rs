@@ -122,7 +122,7 @@ fn main_forms() -> impl Iterator<Item = Form> {
 }
 
 /// The attribute of an xform that is most like this one, if any is close.
-pub fn nearest(name: &str) -> Option<&'static str> {
+pub fn nearest(name: &str) -> Option<String> {
     static KNOWN: LazyLock<Vec<String>> = LazyLock::new(|| {
         let mut known: Vec<_> = main_forms().map(|form| form.name()).collect();
         known.extend(main_forms().flat_map(|form| form.variation.params.iter().map(move |it| form.attribute(it))));
@@ -130,12 +130,18 @@ pub fn nearest(name: &str) -> Option<&'static str> {
         known.extend(["chaos".into(), "symmetry".into()]);
         known
     });
-    closest(split_stage(&name.to_ascii_lowercase()).1, KNOWN.iter().map(String::as_str))
+    let key = name.to_ascii_lowercase();
+    let (stage, rest) = split_stage(&key);
+    let find = |key| closest(key, KNOWN.iter().map(String::as_str));
+    find(rest)
+        .map(|name| format!("{stage}{name}"))
+        .filter(|it| !it.eq_ignore_ascii_case(name))
+        .or(find(&key).map(String::from))
 }
 
-/// The candidate that takes the fewest edits to reach from a lower-case name, unless that changes over half of it.
+/// The candidate that takes the fewest edits to reach from a lower-case name, unless that changes over a third of it.
 pub fn closest<'a>(key: &str, candidates: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-    let most = key.len().div_ceil(2);
+    let most = key.len().div_ceil(3);
     let near = candidates.filter(|name| name.len().abs_diff(key.len()) <= most);
     let distances = near.map(|name| (strsim::osa_distance(key, &name.to_ascii_lowercase()), name));
     distances.filter(|(distance, _)| *distance <= most).min_by_key(|(distance, _)| *distance).map(|(_, name)| name)

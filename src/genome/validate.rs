@@ -1,7 +1,7 @@
 //! What the renderer may assume about a genome.
 
 use super::fields::{self, Field, Fields, spell};
-use super::{Cause, Curves, Genome, Layer, Xform, limits, xml};
+use super::{Cause, Curves, Genome, Layer, Term, Xform, limits, xml};
 
 impl Genome {
     /// Checks that the genome can be drawn and is within the [`limits`]. The reader has done so for those it returns.
@@ -9,11 +9,16 @@ impl Genome {
         self.faults().into_iter().next().map_or(Ok(()), Err)
     }
 
+    /// The variations of all xforms and their motions.
+    pub(super) fn terms(&self) -> impl Iterator<Item = &Term> {
+        let xforms = self.layers.iter().flat_map(|layer| layer.xforms.iter().chain(&layer.finals));
+        xforms.flat_map(|xform| xform.terms.iter().chain(xform.motions.iter().flat_map(|it| &it.amplitude.terms)))
+    }
+
     /// Everything that [`validate`](Self::validate) objects to, but at most one fault for each layer.
     pub(super) fn faults(&self) -> Vec<Cause> {
         let Genome { camera, orbits, estimator, tone, timing, size: [width, height], .. } = self;
         let samples = self.quality * libm::exp2(2.0 * camera.zoom) * f64::from(*width) * f64::from(*height);
-        let xforms = self.layers.iter().flat_map(|layer| layer.xforms.iter().chain(&layer.finals));
         let estimates = estimator.radius > 0.0;
         let mut checks = vec![
             all_finite(fields::of_genome(&mut Genome { layers: Vec::new(), ..self.clone() })),
@@ -31,7 +36,7 @@ impl Genome {
                 limits::WARM_UP_STEPS.check(samples * f64::from(orbits.warm_up) / f64::from(orbits.length.max(1)))
             }),
             limits::LAYERS.count(self.layers.len()),
-            limits::FLAME_VARIATIONS.count(xforms.map(|xform| xform.terms.len()).sum()),
+            limits::FLAME_VARIATIONS.count(self.terms().count()),
             positive("size", *width.min(height)),
             positive("quality", self.quality),
             positive("supersample", self.supersample),

@@ -32,8 +32,7 @@ impl Genome {
             (marks, (profile.editor)(&Element { attributes, ..Element::default() }))
         });
         let misfits = |editor: &dyn Editor| {
-            let terms = self.layers.iter().flat_map(|it| it.xforms.iter().chain(&it.finals)).flat_map(|it| &it.terms);
-            terms.filter(|term| term.form.flavor != editor.flavor(term.form.variation)).count()
+            self.terms().filter(|term| term.form.flavor != editor.flavor(term.form.variation)).count()
         };
         candidates.min_by_key(|(_, editor)| misfits(&**editor)).expect("every dialect has marks")
     }
@@ -114,7 +113,7 @@ impl Writer<'_> {
         }
         let always = |name: &str| !matches!(name, "post" | "var_color") && (name != "weight" || tag == "xform");
         self.fields(fields::of_xform(&mut xform.bare()), fields::of_xform(&mut Xform::default()), always);
-        self.terms(&xform.terms);
+        self.terms(&xform.terms, false);
         if !xform.chaos.is_empty() {
             self.attribute("chaos", &spell(&xform.chaos));
         }
@@ -128,13 +127,13 @@ impl Writer<'_> {
             let (mut motion, mut still) = (motion.clone(), Motion::default());
             self.fields(fields::of_motion(&mut motion), fields::of_motion(&mut still), |name| name != "motion_offset");
             self.fields(fields::of_xform(&mut motion.amplitude), fields::of_xform(&mut still.amplitude), |_| false);
-            self.terms(&motion.amplitude.terms);
+            self.terms(&motion.amplitude.terms, true);
             self.out += "/>\n";
         }
         self.out.extend(["   </", tag, ">\n"]);
     }
 
-    fn terms(&mut self, terms: &[Term]) {
+    fn terms(&mut self, terms: &[Term], are_amplitudes: bool) {
         let mut written = Vec::new();
         for term in terms {
             let (name, named) = self.name_of(term.form);
@@ -145,7 +144,11 @@ impl Writer<'_> {
             };
             self.attribute(&format!("{name}{repeat}"), &spell(&[term.weight]));
             for (param, value) in named.variation.params.iter().zip(&term.params) {
-                self.attribute(&format!("{}{repeat}", named.attribute(param)), &spell(&[*value]));
+                let default = if are_amplitudes { 0.0 } else { self.editor.default_param(named.variation, param) };
+                let attribute = named.attribute(param);
+                if *value != default || !self.editor.lacks(&attribute) {
+                    self.attribute(&format!("{attribute}{repeat}"), &spell(&[*value]));
+                }
             }
             let changed = |change: fn(&mut Form), mut form| (change(&mut form), form).1;
             let needed = FORM_WORDS

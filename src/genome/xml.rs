@@ -72,6 +72,16 @@ impl<'a> Element<'a> {
     }
 }
 
+/// A file's text, in which every line ends with `\n`.
+pub fn decode(bytes: &[u8]) -> String {
+    let text = encoding_rs::UTF_8.decode(bytes).0;
+    let mut lines = text.split('\r');
+    let mut decoded = String::with_capacity(text.len());
+    decoded.extend(lines.next());
+    decoded.extend(lines.flat_map(|line| ["\n", line.strip_prefix('\n').unwrap_or(line)]));
+    decoded
+}
+
 fn lower_case(name: &str) -> Cow<'_, str> {
     if name.bytes().any(|byte| byte.is_ascii_uppercase()) { name.to_ascii_lowercase().into() } else { name.into() }
 }

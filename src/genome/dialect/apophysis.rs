@@ -5,7 +5,7 @@ use std::f64::consts::LN_10;
 use super::*;
 use crate::genome::fields::spell;
 use crate::genome::names::flam3_number;
-use crate::genome::{Cause, OpacityLaw, Orbits};
+use crate::genome::{OpacityLaw, Orbits};
 use crate::variations::Rule;
 
 pub const PROFILE: Profile = Profile {
@@ -100,11 +100,9 @@ impl Editor for Apophysis {
     }
 
     fn restrict(&self, variation: &Variation, param: &Param, value: f64) -> f64 {
-        match param.rule {
-            Rule::Integer | Rule::IntegerNonzero => param.restrict(value.round_ties_even()),
-            _ if matches!((variation.name, param.name), ("julian" | "juliascope", "power")) => {
-                param.nonzero().restrict(Some(value.round_ties_even()).filter(|&it| it != 0.0).unwrap_or(1.0))
-            }
+        let is_power = matches!((variation.name, param.name), ("julian" | "juliascope", "power"));
+        match if is_power { Rule::IntegerNonzero } else { param.rule } {
+            rule @ (Rule::Integer | Rule::IntegerNonzero) => Param { rule, ..*param }.restrict(value.round_ties_even()),
             _ if flam3_number(variation).is_some() => value,
             // Fractorium took its ranges from the plug-ins.
             _ => param.restrict(value),
@@ -148,7 +146,7 @@ impl Editor for Apophysis {
             "supersample" => Some("oversample".into()),
             "cam_persp" => Some("cam_perspective".into()),
             "Mobius" => Some("mobius".into()),
-            _ => attribute.strip_prefix("Mobius_").map(String::from),
+            _ => attribute.strip_prefix("Mobius_").filter(|rest| !rest.starts_with("kiln")).map(String::from),
         }
     }
 

@@ -1,8 +1,8 @@
 //! flam3, and the programs that draw with it: Electric Sheep and fr0st.
 
 use super::*;
+use crate::genome::FLAM3_VARIATIONS;
 use crate::genome::names::flam3_number;
-use crate::genome::{Cause, FLAM3_VARIATIONS};
 
 pub const PROFILE: Profile = Profile {
     versions: &["flam3-", "fr0st"],
@@ -61,6 +61,7 @@ impl Editor for Flam3 {
             report.warn(Cause::Note("`contrast` is ignored, as in flam3".into()).at(contrast.line));
         }
         flame.remove(&["contrast"]);
+        drop_retired(flame, "split_shift", report);
         // A short palette is not stretched.
         for palette in flame.children.iter_mut().filter(|child| matches!(&*child.name, "palette" | "colors")) {
             palette.set("kiln_keep_length", "1");
@@ -77,6 +78,10 @@ impl Editor for Flam3 {
 
     fn resolve_xform(&self, xform: &mut Xform) {
         sort_terms(xform, |form| flam3_number(form.variation).unwrap_or(FLAM3_VARIATIONS.len()));
+    }
+
+    fn lacks(&self, attribute: &str) -> bool {
+        matches!(attribute, "log_base" | "waves2_freqz" | "waves2_scalez")
     }
 
     fn spell(&self, attribute: &str) -> Option<String> {

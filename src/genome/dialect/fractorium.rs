@@ -1,8 +1,8 @@
 //! Fractorium, and FLAM3H, which exports for it.
 
 use super::*;
-use crate::genome::fields::FILTERS;
-use crate::genome::{Cause, OpacityLaw, Orbits, PaletteBlend};
+use crate::genome::fields::{FILTERS, spell};
+use crate::genome::{OpacityLaw, Orbits, PaletteBlend};
 
 pub const PROFILE: Profile = Profile {
     versions: &["ember", "flam3h"],
@@ -85,14 +85,16 @@ impl Editor for Fractorium {
     }
 
     fn restate(&self, flame: &mut Element, report: &mut Report) {
-        let zoom = flame.attributes.iter().rfind(|it| matches!(&*it.key, "zoom" | "cam_zoom"));
-        if let Some(zoom) = zoom.map(|zoom| zoom.value.trim().to_string()) {
-            flame.set("zoom", if zoom.starts_with('-') { "0".into() } else { zoom });
+        for key in ["zoom", "cam_zoom"] {
+            if let Some(zoom) = report.number(flame, key) {
+                flame.set("zoom", spell(&[zoom.max(0.0)]));
+            }
         }
         if flame.get("flam3h_hsv").is_some_and(|hsv| hsv.split_whitespace().any(|it| it.parse() != Ok(1.0))) {
             report.note("`flam3h_hsv` is ignored, as in Fractorium: the palette is used as it is saved");
         }
         flame.remove(&["cam_zoom", "hue", "passes"]);
+        drop_retired(flame, "auger_half_scale", report);
         prefer_own_colors(flame);
 
         for child in &mut flame.children {

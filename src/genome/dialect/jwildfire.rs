@@ -1,7 +1,6 @@
 //! JWildfire, whose flames are recognised and refused.
 
 use super::*;
-use crate::genome::Cause;
 use crate::genome::fields::FILTERS;
 
 pub const PROFILE: Profile = Profile {

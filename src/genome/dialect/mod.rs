@@ -10,7 +10,7 @@ use clap::ValueEnum;
 use super::fields::Words;
 use super::read::Report;
 use super::xml::Element;
-use super::{Dialect, FilterShape, Genome, Indexing, Layer, Palette, Term, Xform};
+use super::{Cause, Dialect, FilterShape, Genome, Indexing, Layer, Palette, Term, Xform};
 use crate::variations::{Flavor, Form, Param, Stage, Variation};
 
 /// How to recognise a dialect. Texts are in lower case, except in `marks`.
@@ -72,6 +72,11 @@ pub trait Editor {
     /// The editor's own spelling of an attribute that is being written, where it differs.
     fn spell(&self, _attribute: &str) -> Option<String> {
         None
+    }
+
+    /// Whether the editor has the variation but not this parameter, which is then written only if it has to be.
+    fn lacks(&self, _attribute: &str) -> bool {
+        false
     }
 
     /// Whether the editor knows an xform's colour speed only as `symmetry`.
@@ -154,6 +159,14 @@ fn is_on(element: &Element, key: &str) -> bool {
 fn prefer_own_colors(flame: &mut Element) {
     if flame.children.iter().any(|child| matches!(&*child.name, "color" | "colors" | "palette")) {
         flame.remove(&["palette"]);
+    }
+}
+
+/// Drops a parameter that only early versions of the editor had.
+fn drop_retired(flame: &mut Element, key: &str, report: &mut Report) {
+    for xform in flame.children.iter_mut().filter(|child| child.is_xform() && child.has(key)) {
+        report.warn(Cause::Note(format!("`{key}` is ignored, as in today's version of the editor")).at(xform.line));
+        xform.remove(&[key]);
     }
 }
 

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::{Colors, STANDARD_LENGTH, fill_gaps};
 use crate::genome::error::excerpt;
-use crate::genome::{Cause, limits};
+use crate::genome::{Cause, limits, xml};
 
 /// The number of places in an Ultra Fractal gradient.
 const PLACES: i64 = 400;
@@ -16,7 +16,7 @@ pub fn read_gradient(path: impl AsRef<Path>, name: Option<&str>) -> Result<Color
 
 /// [`read_gradient`] for a file's bytes.
 pub fn parse_gradient(bytes: &[u8], name: Option<&str>) -> Result<Colors, Cause> {
-    let text = encoding_rs::UTF_8.decode(bytes).0;
+    let text = xml::decode(bytes);
     match (text.to_ascii_lowercase().contains("index="), name) {
         (true, _) => parse_ugr(&text, name),
         (false, None) => parse_map(&text),

@@ -29,7 +29,7 @@ impl Library {
 
     /// Reads the file's bytes.
     pub fn parse(bytes: &[u8]) -> Result<Library, Cause> {
-        let text = encoding_rs::UTF_8.decode(bytes).0;
+        let text = xml::decode(bytes);
         let none = || Cause::Palette("it holds no numbered palette".into());
         let (start, _) = xml::tags(&text).find(|(_, name)| name.starts_with(char::is_alphabetic)).ok_or_else(none)?;
         let root = xml::parse(&text[start..], xml::Lines::new(&text, 1).at(start))

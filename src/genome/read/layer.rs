@@ -128,7 +128,7 @@ impl Reader<'_> {
                 break;
             }
         }
-        let mut rest = self.numbers(element.attributes.iter(), &mut xform);
+        let mut rest = self.numbers(element, &mut xform);
         for attribute in
             rest.extract_if(.., |it| matches!(&*it.key, "chaos" | "plotmode" | "motion_frequency" | "motion_function"))
         {
@@ -156,7 +156,7 @@ impl Reader<'_> {
 
     fn motion(&mut self, element: &Element) -> Motion {
         let mut motion = Motion::default();
-        let mut rest = self.numbers(element.attributes.iter(), &mut motion.amplitude);
+        let mut rest = self.numbers(element, &mut motion.amplitude);
         let mut fields = fields::of_motion(&mut motion);
         rest.retain(|attribute| {
             if matches!(&*attribute.key, "chaos" | "plotmode") {
@@ -172,13 +172,9 @@ impl Reader<'_> {
     }
 
     /// Reads the numbers that xforms and motions have in common, and returns the other attributes.
-    fn numbers<'a, 'b>(
-        &mut self,
-        attributes: impl Iterator<Item = &'a Attribute<'b>>,
-        xform: &mut Xform,
-    ) -> Vec<&'a Attribute<'b>> {
+    fn numbers<'a>(&mut self, element: &'a Element, xform: &mut Xform) -> Vec<&'a Attribute<'a>> {
         let mut rest = Vec::new();
-        for attribute in attributes.filter(|attribute| !INERT.contains(&&*attribute.key)) {
+        for attribute in element.attributes.iter().filter(|attribute| !INERT.contains(&&*attribute.key)) {
             if attribute.key == "symmetry" {
                 let symmetry = self.report.parse(attribute, Numbers::one).unwrap_or_default();
                 (xform.color_speed, xform.animate) = ((1.0 - symmetry) / 2.0, f64::from(symmetry <= 0.0));

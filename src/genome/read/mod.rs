@@ -12,6 +12,7 @@ pub use terms::FORM_WORDS;
 
 use super::dialect::Editor;
 use super::document::Entry;
+use super::fields::SPLINES;
 use super::xml::{self, Attribute, Element};
 use super::{Dialect, Document, Flame, Genome, Problem, ReadError, limits};
 
@@ -76,6 +77,9 @@ fn read_genome<'a>(
     let mut palette = editor.palette();
     reader.settings(&flame, false, &mut genome, &mut palette);
     reader.settings(&overrides, true, &mut genome, &mut palette);
+    if overrides.has("curves") {
+        flame.remove(&SPLINES);
+    }
     flame.attributes.extend(overrides.attributes);
     genome.tone.curves = reader.curves(&flame);
     genome.layers = reader.layers(&flame, &palette);

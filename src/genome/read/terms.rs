@@ -3,6 +3,7 @@
 //! A variation that occurs again has `.2`, `.3` and so on after the name of each of its attributes. `NAME_kiln_form`
 //! lists [`FORM_WORDS`] for what the name and the dialect do not imply.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 
 use super::Reader;
@@ -41,30 +42,27 @@ struct Mention<'a> {
 }
 
 /// The attributes that name no variation, by name and repeat, and whether a variation has claimed each.
-type Others<'a> = BTreeMap<(&'a str, &'a str), (&'a Attribute<'a>, bool)>;
+type Others<'a> = BTreeMap<(&'a str, &'a str), (&'a Attribute<'a>, Cell<bool>)>;
 
 fn split_repeat(key: &str) -> (&str, &str) {
     key.split_at(key.rfind('.').filter(|&dot| key[dot + 1..].parse::<u16>().is_ok()).unwrap_or(key.len()))
 }
 
-fn claim<'a>(others: &mut Others<'a>, name: &str, repeat: &str) -> Option<&'a Attribute<'a>> {
-    // The map's keys outlive the name that is asked for, so it is searched through a view with shorter ones.
-    let view: &BTreeMap<(&str, &str), (&'a Attribute<'a>, bool)> = others;
-    let attribute = view.get(&(name, repeat))?.0;
-    others.insert(split_repeat(&attribute.key), (attribute, true));
+fn claim<'a>(others: &Others<'a>, name: &str, repeat: &str) -> Option<&'a Attribute<'a>> {
+    let (attribute, claimed) = others.get(&(name, repeat))?;
+    claimed.set(true);
     Some(attribute)
 }
 
 impl Reader<'_> {
     /// An xform's variations. Those of weight 0 are dropped, unless a motion gives them one.
     pub(super) fn terms<'a>(&mut self, attributes: &[&'a Attribute<'a>], moved: &[&Term]) -> Vec<Term> {
-        let (mut mentions, mut others) = self.mentions(attributes);
+        let (mut mentions, others) = self.mentions(attributes);
         if !self.exact {
-            mentions.retain(|mention| mention.weight != 0.0);
             moved.iter().for_each(|term| mention(&mut mentions, term.form));
         }
         let (editor, exact) = (self.editor, self.exact);
-        self.complete(mentions, &mut others, |form, param, stated| {
+        self.complete(mentions, &others, |form, param, stated| {
             let value = stated.unwrap_or_else(|| editor.default_param(form.variation, param));
             if exact { value } else { editor.restrict(form.variation, param, value) }
         })
@@ -72,20 +70,18 @@ impl Reader<'_> {
 
     /// A motion's variations. A parameter may move without its variation being named.
     pub(super) fn amplitudes<'a>(&mut self, attributes: &[&'a Attribute<'a>]) -> Vec<Term> {
-        let (mut mentions, mut others) = self.mentions(attributes);
+        let (mut mentions, others) = self.mentions(attributes);
         for owner in others.keys().filter(|_| !self.exact).filter_map(|(name, _)| names::owner(name)) {
             mention(&mut mentions, Form { flavor: self.editor.flavor(owner.variation), ..owner });
         }
-        self.complete(mentions, &mut others, |_, _, stated| stated.unwrap_or(0.0))
+        self.complete(mentions, &others, |_, _, stated| stated.unwrap_or(0.0))
     }
 
     fn mentions<'a>(&mut self, attributes: &[&'a Attribute<'a>]) -> (Vec<Mention<'a>>, Others<'a>) {
         let (mut mentions, mut others) = (Vec::<Mention>::new(), Others::new());
-        let is_strip = |key: &str| names::owner(key).is_some_and(|form| form.variation.name == "mobius_strip");
         // An Apophysis plug-in is also called `mobius`. Only its parameters tell it from the other.
-        let has_strip = attributes
-            .iter()
-            .any(|it| it.key.starts_with("mobius_") && !it.key.starts_with("mobius_strip") && is_strip(&it.key));
+        let is_of_strip = |rest: &str| ["radius", "width", "rect_", "rotate_"].iter().any(|it| rest.starts_with(it));
+        let has_strip = attributes.iter().any(|it| it.key.strip_prefix("mobius_").is_some_and(is_of_strip));
         for &attribute in attributes {
             let (name, repeat) = split_repeat(&attribute.key);
             let name = if name == "mobius" && has_strip { "mobius_strip" } else { name };
@@ -99,7 +95,7 @@ impl Reader<'_> {
                     mentions.push(Mention { form, repeat, weight });
                 }
             } else {
-                others.insert((name, repeat), (attribute, false));
+                others.insert((name, repeat), (attribute, Cell::new(false)));
             }
             if self.report.check(attribute.line, limits::XFORM_VARIATIONS.count(mentions.len())).is_none() {
                 return Default::default();
@@ -128,7 +124,7 @@ impl Reader<'_> {
     fn complete(
         &mut self,
         mentions: Vec<Mention>,
-        others: &mut Others,
+        others: &Others,
         value: impl Fn(Form, &Param, Option<f64>) -> f64,
     ) -> Vec<Term> {
         let term = |Mention { mut form, repeat, weight }| {
@@ -158,11 +154,13 @@ impl Reader<'_> {
         // Editors keep the parameters of variations that are no longer in use.
         let is_unknown = |name: &str| names::owner(name).is_none() && !name.ends_with("_kiln_form");
         for (&(name, repeat), &(attribute, _)) in
-            others.iter().filter(|(key, (_, claimed))| !claimed && is_unknown(key.0))
+            others.iter().filter(|(key, (_, claimed))| !claimed.get() && is_unknown(key.0))
         {
             let mut stems = name.match_indices('_').take_while(|(at, _)| *at < LONGEST_NAME).map(|(at, _)| &name[..at]);
             // The parameters of an unknown variation need no message of their own.
-            if stems.any(|stem| others.get(&(stem, repeat)).is_some_and(|(_, claimed)| !claimed) && is_unknown(stem)) {
+            if stems
+                .any(|stem| others.get(&(stem, repeat)).is_some_and(|(_, claimed)| !claimed.get()) && is_unknown(stem))
+            {
                 continue;
             }
             let name = excerpt(attribute.name);
