@@ -24,9 +24,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let context = || input::file_name(&args.file);
-    let document = input::open(&args.file, &args.input.options()?).with_context(context)?;
-    let picked = args.selection.pick(&document).with_context(context)?;
+    let document = args.input.read(&args.file)?;
+    let picked = args.selection.pick(&document).with_context(|| input::file_name(&args.file))?;
     let destination = match args.output.filter(|path| path != "-") {
         Some(path) => Names::new(Target::Stdout, Format::Png, [&args.file]).claim(&path)?,
         None => Destination::Stdout,

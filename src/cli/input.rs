@@ -51,10 +51,9 @@ impl Input {
         })
     }
 
-    /// Every flame of a file.
-    #[allow(dead_code)]
-    pub fn read(&self, path: &Path) -> Result<Vec<Flame>> {
-        Ok(open(path, &self.options()?).with_context(|| file_name(path))?.flames().collect())
+    /// [`open`] with these options, for a command that takes one file. The error names the file.
+    pub fn read(&self, path: &Path) -> Result<Document> {
+        open(path, &self.options()?).with_context(|| file_name(path))
     }
 }
 

@@ -40,7 +40,7 @@ impl<T: Copy + PartialEq> Choice for (&mut T, Words<T>) {
     }
 }
 
-pub fn real(value: &mut f64) -> Field<'_> {
+fn real(value: &mut f64) -> Field<'_> {
     Field::Reals(from_mut(value))
 }
 
@@ -48,7 +48,7 @@ fn count(value: &mut u32) -> Field<'_> {
     Field::Counts(from_mut(value))
 }
 
-pub fn choice<T: Copy + PartialEq>(value: &mut T, words: Words<T>) -> Field<'_> {
+fn choice<T: Copy + PartialEq>(value: &mut T, words: Words<T>) -> Field<'_> {
     Field::Choice(Box::new((value, words)))
 }
 

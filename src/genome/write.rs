@@ -1,7 +1,7 @@
 //! Writes a genome as XML.
 
 use super::dialect::Editor;
-use super::fields::{self, Fields, SPLINES, spell};
+use super::fields::{self, FILTERS, Fields, SPLINES, spell};
 use super::palette::STANDARD_LENGTH;
 use super::read::FORM_WORDS;
 use super::xml::{Attribute, Element, escape};
@@ -65,9 +65,11 @@ impl Writer<'_> {
         marks.iter().for_each(|(name, value)| self.attribute(name, value));
 
         let (mut settings, mut defaults) = (Genome { layers: Vec::new(), ..genome.clone() }, self.editor.defaults());
-        if let Some((word, shape)) = self.editor.filters().iter().find(|(_, shape)| *shape == genome.filter.shape) {
+        let selects = |word| FILTERS.contains(&(self.editor.filter(word), genome.filter.shape));
+        // The names with an underscore are our own.
+        if let Some((word, _)) = FILTERS.iter().find(|(word, _)| !word.contains('_') && selects(word)) {
             self.attribute("filter_shape", word);
-            defaults.filter.shape = *shape;
+            defaults.filter.shape = genome.filter.shape;
         }
         let (settings, defaults) = (fields::of_genome(&mut settings), fields::of_genome(&mut defaults));
         let usual: Vec<_> =

@@ -5,7 +5,7 @@ use std::f64::consts::LN_10;
 use super::*;
 use crate::genome::fields::spell;
 use crate::genome::names::flam3_number;
-use crate::genome::{OpacityLaw, Orbits};
+use crate::genome::{FilterShape, OpacityLaw, Orbits};
 use crate::variations::Rule;
 
 pub const PROFILE: Profile = Profile {
@@ -46,8 +46,8 @@ impl Editor for Apophysis {
         (false, Indexing::Nearest)
     }
 
-    fn filters(&self) -> Words<FilterShape> {
-        &[("gaussian", FilterShape::WideGaussian)]
+    fn filter<'a>(&self, word: &'a str) -> &'a str {
+        if word == "gaussian" { "wide_gaussian" } else { word }
     }
 
     fn flavor(&self, _: &Variation) -> Flavor {

@@ -11,24 +11,6 @@ pub const PROFILE: Profile = Profile {
     editor: |_| Box::new(Flam3),
 };
 
-/// Seven of flam3's names select another name's function.
-const FILTERS: Words<FilterShape> = &[
-    ("gaussian", FilterShape::Gaussian),
-    ("hermite", FilterShape::Hermite),
-    ("box", FilterShape::Box),
-    ("triangle", FilterShape::Triangle),
-    ("bell", FilterShape::Bell),
-    ("quadratic", FilterShape::Bell),
-    ("bspline", FilterShape::BSpline),
-    ("lanczos3", FilterShape::Mitchell),
-    ("lanczos2", FilterShape::Blackman),
-    ("mitchell", FilterShape::CatmullRom),
-    ("blackman", FilterShape::Hann),
-    ("catrom", FilterShape::Hamming),
-    ("hamming", FilterShape::Lanczos3Squared),
-    ("hanning", FilterShape::Lanczos2Squared),
-];
-
 struct Flam3;
 
 impl Editor for Flam3 {
@@ -40,8 +22,17 @@ impl Editor for Flam3 {
         (false, Indexing::Bands)
     }
 
-    fn filters(&self) -> Words<FilterShape> {
-        FILTERS
+    fn filter<'a>(&self, word: &'a str) -> &'a str {
+        match word {
+            "lanczos3" => "mitchell",
+            "lanczos2" => "blackman",
+            "mitchell" => "catrom",
+            "blackman" => "hanning",
+            "catrom" => "hamming",
+            "hamming" => "lanczos3_squared",
+            "hanning" => "lanczos2_squared",
+            _ => word,
+        }
     }
 
     fn flavor(&self, _: &Variation) -> Flavor {

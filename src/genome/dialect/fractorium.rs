@@ -1,7 +1,7 @@
 //! Fractorium, and FLAM3H, which exports for it.
 
 use super::*;
-use crate::genome::fields::{FILTERS, spell};
+use crate::genome::fields::spell;
 use crate::genome::{OpacityLaw, Orbits, PaletteBlend};
 
 pub const PROFILE: Profile = Profile {
@@ -68,11 +68,6 @@ impl Editor for Fractorium {
 
     fn lookup(&self) -> (bool, Indexing) {
         (true, Indexing::Ends)
-    }
-
-    fn filters(&self) -> Words<FilterShape> {
-        // The last three are those of other programs.
-        &FILTERS[..FILTERS.len() - 3]
     }
 
     fn flavor(&self, variation: &Variation) -> Flavor {

@@ -1,7 +1,6 @@
 //! JWildfire, whose flames are recognised and refused.
 
 use super::*;
-use crate::genome::fields::FILTERS;
 
 pub const PROFILE: Profile = Profile {
     versions: &["jwildfire"],
@@ -19,10 +18,6 @@ impl Editor for JWildfire {
 
     fn lookup(&self) -> (bool, Indexing) {
         (false, Indexing::Bands)
-    }
-
-    fn filters(&self) -> Words<FilterShape> {
-        FILTERS
     }
 
     fn flavor(&self, _: &Variation) -> Flavor {

@@ -7,10 +7,9 @@ mod jwildfire;
 
 use clap::ValueEnum;
 
-use super::fields::Words;
 use super::read::Report;
 use super::xml::Element;
-use super::{Cause, Dialect, FilterShape, Genome, Indexing, Layer, Palette, Term, Xform};
+use super::{Cause, Dialect, Genome, Indexing, Layer, Palette, Term, Xform};
 use crate::variations::{Flavor, Form, Param, Stage, Variation};
 
 /// How to recognise a dialect. Texts are in lower case, except in `marks`.
@@ -36,8 +35,10 @@ pub trait Editor {
     /// How colours are looked up by default: whether they are interpolated, and where they lie.
     fn lookup(&self) -> (bool, Indexing);
 
-    /// What the words of `filter_shape` mean.
-    fn filters(&self) -> Words<FilterShape>;
+    /// The true name of the filter that a lower-case `filter_shape` selects.
+    fn filter<'a>(&self, word: &'a str) -> &'a str {
+        word
+    }
 
     /// Whose formula a variation has.
     fn flavor(&self, variation: &Variation) -> Flavor;

@@ -2,7 +2,7 @@
 
 use super::Reader;
 use crate::genome::error::excerpt;
-use crate::genome::fields::{self, FILTERS, Field, Numbers, SPLINES, choice};
+use crate::genome::fields::{self, Field, Numbers, SPLINES};
 use crate::genome::xml::{self, Element};
 use crate::genome::{Cause, Curves, Dialect, Genome, Palette, limits, names};
 
@@ -70,16 +70,11 @@ impl Reader<'_> {
         let mut fields = fields::of_genome(genome);
         fields.extend(fields::of_palette(palette));
         for attribute in &flame.attributes {
-            let (mut key, mut value) = (usual_name(&attribute.key), &*attribute.value);
-            if key == "filter_shape" {
-                let meant = self.editor.filters().iter().find(|(word, _)| word.eq_ignore_ascii_case(value.trim()));
-                key = "kiln_filter_shape";
-                if let Some(&(_, mut shape)) = meant
-                    && let Field::Choice(shape) = choice(&mut shape, FILTERS)
-                {
-                    value = shape.word().unwrap_or(value);
-                }
-            }
+            let word = (attribute.key == "filter_shape").then(|| attribute.value.trim().to_ascii_lowercase());
+            let (key, value) = match &word {
+                Some(word) => ("kiln_filter_shape", self.editor.filter(word)),
+                None => (usual_name(&attribute.key), &*attribute.value),
+            };
             if let Some(field) = fields::find(&mut fields, key) {
                 if let Err(expected) = field.read(value, self.report.numbers) {
                     let problem = Cause::value(attribute.name, value, expected).at(attribute.line);

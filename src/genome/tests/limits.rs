@@ -75,7 +75,8 @@ fn files_are_bounded() {
 
 #[test]
 fn a_changed_genome_is_validated_too() {
-    let changes: [(fn(&mut Genome), &str); 5] = [
+    type Change = fn(&mut Genome);
+    let changes: [(Change, &str); 5] = [
         (|genome| genome.resize(200_000, 10, Fit::Cover), "width or height"),
         (|genome| genome.camera.center[1] = f64::NAN, "center is not finite"),
         (|genome| genome.layers[0].xforms[0].terms[0].params.push(1.0), "wrong number of parameters"),
