@@ -71,6 +71,18 @@ impl Journal<'_> {
         self.bar.inc((share * TICKS).round() as u64);
     }
 
+    /// Takes a picture that needs no drawing off the bar, so that it does not count towards the speed.
+    pub fn skip(&self) {
+        self.bar.dec_length(TICKS as u64);
+    }
+
+    /// Says something that `--quiet` leaves out.
+    pub fn note(&self, message: impl Display) {
+        if !self.quiet {
+            self.warn(message);
+        }
+    }
+
     pub fn warn(&self, message: impl Display) {
         self.bar.suspend(|| say(message));
     }
@@ -82,24 +94,34 @@ impl Journal<'_> {
     }
 
     pub fn written(&self, picture: &Written) -> anyhow::Result<()> {
+        self.record(picture, None)
+    }
+
+    /// Frames come too fast to read, so on a terminal they only move the bar.
+    pub fn frame_written(&self, number: i64, picture: &Written) -> anyhow::Result<()> {
+        self.record(picture, Some(number))
+    }
+
+    fn record(&self, picture: &Written, frame: Option<i64>) -> anyhow::Result<()> {
         let Written { destination, size: [width, height], stats, read, encode, total } = picture;
-        if !self.quiet {
-            if let Some(why) = self.renderer.passed_over() {
-                self.explained.call_once(|| self.warn(format_args!("drawing on the CPU: {why}")));
-            }
+        let label = frame.map_or_else(|| destination.to_string(), |number| format!("frame {number}: {destination}"));
+        if let Some(why) = self.renderer.passed_over() {
+            self.explained.call_once(|| self.note(format_args!("drawing on the CPU: {why}")));
+        }
+        if frame.is_none() || self.bar.is_hidden() {
             let (samples, seconds) = (stats.tally.samples() as f64 / 1e6, total.as_secs_f64());
-            self.warn(format_args!(
-                "{destination}: {width}x{height}, {samples:.1}M samples, {}, {seconds:.2} s",
+            self.note(format_args!(
+                "{label}: {width}x{height}, {samples:.1}M samples, {}, {seconds:.2} s",
                 stats.backend
             ));
         }
         if let Some(why) = stats.tally.why_blank() {
-            self.warn(format_args!("{destination}: {why}"));
+            self.warn(format_args!("{label}: {why}"));
         }
         let Some((report, file)) = &self.report else { return Ok(()) };
         let [read, compile, iterate, filter, encode, total] =
             [*read, stats.compile, stats.iterate, stats.filter, *encode, *total].map(|time| time.as_secs_f64());
-        let line = serde_json::json!({
+        let mut line = serde_json::json!({
             "output": if let Destination::File(path) = destination { path.to_string_lossy() } else { "-".into() },
             "backend": stats.backend,
             "iterations": stats.tally.samples(),
@@ -108,6 +130,9 @@ impl Journal<'_> {
             "diverged": stats.tally.bad,
             "seconds": { "read": read, "compile": compile, "iterate": iterate, "filter": filter, "encode": encode, "total": total },
         });
+        if let Some(number) = frame {
+            line["frame"] = number.into();
+        }
         let mut file = file.lock().ok().context("the report was left unfinished")?;
         Ok(file.write_all(format!("{line}\n").as_bytes()).map_err(|error| report.error(error))?)
     }

@@ -1,9 +1,11 @@
 //! The command line: a file a command, and the only place that prints.
 
+mod animate;
 mod check;
 mod compare;
 mod convert;
 mod doctor;
+mod flam3_draw;
 mod flam3_genome;
 mod input;
 mod journal;
@@ -11,16 +13,18 @@ mod kernel;
 mod options;
 mod pipeline;
 mod render;
-#[allow(dead_code)]
 mod shard;
+mod studio;
 mod variations;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
 const WRONG_USAGE: u8 = 2;
 const INTERRUPTED: u8 = 130;
+const STAND_INS: [&str; 3] = ["flam3-render", "flam3-animate", "flam3-genome"];
 
 /// Draws fractal flames, fast, with the same bytes on every GPU and CPU.
 #[derive(Parser)]
@@ -33,12 +37,17 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Render(render::Args),
+    Animate(animate::Args),
     Check(check::Args),
     Convert(convert::Args),
     Compare(compare::Args),
     Kernel(kernel::Args),
     Variations(variations::Args),
     Doctor(doctor::Args),
+    /// Stand in for flam3-render: draw each flame of a file
+    Flam3Render(flam3_draw::Args),
+    /// Stand in for flam3-animate: draw the frames between keyframes
+    Flam3Animate(flam3_draw::Args),
     Flam3Genome(flam3_genome::Args),
 }
 
@@ -52,8 +61,19 @@ pub fn printable(text: &str) -> String {
     text.chars().map(|c| if c.is_control() && c != '\n' { c.escape_default().to_string() } else { c.into() }).collect()
 }
 
+/// A link named after one of flam3's programs runs that command. As in flam3, any argument then asks for help.
+fn parse() -> Cli {
+    let mut arguments = std::env::args_os();
+    let program = PathBuf::from(arguments.next().unwrap_or_default());
+    let is_named = |name: &&str| program.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case(name));
+    match STAND_INS.into_iter().find(is_named) {
+        Some(name) => Cli::parse_from(["flamekiln", name].into_iter().chain(arguments.next().map(|_| "--help"))),
+        None => Cli::parse(),
+    }
+}
+
 pub fn main() -> ExitCode {
-    let command = Cli::parse().command;
+    let command = parse().command;
     // Without the handler an interrupt only leaves a temporary file behind.
     ctrlc::set_handler(|| {
         flamekiln::output::remove_unfinished_files();
@@ -62,12 +82,15 @@ pub fn main() -> ExitCode {
     .ok();
     let outcome = match command {
         Command::Render(args) => render::run(args),
+        Command::Animate(args) => animate::run(args),
         Command::Kernel(args) => kernel::run(args),
         Command::Variations(args) => variations::run(args),
         Command::Doctor(args) => doctor::run(args),
         Command::Check(args) => check::run(args),
         Command::Convert(args) => convert::run(args),
         Command::Compare(args) => compare::run(args),
+        Command::Flam3Render(args) => flam3_draw::render(args),
+        Command::Flam3Animate(args) => flam3_draw::animate(args),
         Command::Flam3Genome(args) => flam3_genome::run(args),
     };
     outcome.unwrap_or_else(|error| {

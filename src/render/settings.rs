@@ -1,5 +1,7 @@
 //! The choices, beside the genome, that a picture's bytes depend on.
 
+use super::camera::needs_double;
+use crate::genome::Genome;
 use crate::output::{Depth, Layout};
 
 /// The width of the chaos game's arithmetic.
@@ -23,6 +25,16 @@ pub struct Settings {
 }
 
 impl Settings {
+    /// Settles [`Precision::Auto`] for every frame between these keys, so that the arithmetic does not change midway.
+    pub fn for_animation(self, keys: &[Genome]) -> Settings {
+        let precision = match self.precision {
+            Precision::Auto if keys.iter().any(|key| needs_double(&key.camera, key.supersample)) => Precision::Double,
+            Precision::Auto => Precision::Single,
+            chosen => chosen,
+        };
+        Settings { precision, ..self }
+    }
+
     /// The image that these settings give at a size.
     pub fn layout(&self, size: [u32; 2]) -> Layout {
         Layout { size, alpha: self.transparent, depth: self.depth }
@@ -32,5 +44,20 @@ impl Settings {
 impl Default for Settings {
     fn default() -> Self {
         Settings { seed: 0, precision: Precision::Auto, depth: Depth::Eight, transparent: false }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_deep_key_makes_a_whole_animation_double() {
+        let mut keys = [Genome::default(), Genome::default()];
+        keys[1].camera.zoom = 20.0;
+        let settled = |precision, keys| Settings { precision, ..Settings::default() }.for_animation(keys).precision;
+        assert_eq!(settled(Precision::Auto, &keys[..1]), Precision::Single);
+        assert_eq!(settled(Precision::Auto, &keys), Precision::Double);
+        assert_eq!(settled(Precision::Single, &keys), Precision::Single);
     }
 }

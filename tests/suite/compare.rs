@@ -1,7 +1,5 @@
 //! The `compare` command, as a user runs it.
 
-mod video;
-
 use std::path::Path;
 
 use flamekiln::output::{Depth, Destination, Format, Image, RENDERING_KEY};
@@ -22,7 +20,7 @@ pub fn trials() -> Vec<Trial> {
     ];
     let in_folder =
         |(name, test): (&str, Test)| trial(format!("compare::{name}"), &[], move || test(pictures().path()));
-    tests.map(in_folder).into_iter().chain(video::trials()).collect()
+    tests.map(in_folder).into()
 }
 
 /// `a`, and `b`, in which one sample of 300 is 30 levels brighter. A number in a name is the rendering version.

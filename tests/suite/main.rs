@@ -2,23 +2,29 @@
 
 mod support;
 
+mod animate;
 mod backends;
 mod catalog;
 mod compare;
 mod interpolation;
 mod kernels;
 mod reader;
+mod stand_ins;
 mod vectors;
+mod video;
 
 fn main() {
     let trials = [
+        animate::trials(),
         backends::trials(),
         kernels::trials(),
         catalog::trials(),
         compare::trials(),
         interpolation::trials(),
         reader::trials(),
+        stand_ins::trials(),
         vectors::trials(),
+        video::trials(),
     ];
     libtest_mimic::run(&libtest_mimic::Arguments::from_args(), trials.into_iter().flatten().collect()).exit();
 }
