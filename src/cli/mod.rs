@@ -15,6 +15,7 @@ mod pipeline;
 mod render;
 mod shard;
 mod studio;
+mod test;
 mod variations;
 
 use std::path::PathBuf;
@@ -41,6 +42,7 @@ enum Command {
     Check(check::Args),
     Convert(convert::Args),
     Compare(compare::Args),
+    Test(test::Args),
     Kernel(kernel::Args),
     Variations(variations::Args),
     Doctor(doctor::Args),
@@ -91,6 +93,7 @@ pub fn main() -> ExitCode {
         Command::Compare(args) => compare::run(args),
         Command::Flam3Render(args) => flam3_draw::render(args),
         Command::Flam3Animate(args) => flam3_draw::animate(args),
+        Command::Test(args) => test::run(args),
         Command::Flam3Genome(args) => flam3_genome::run(args),
     };
     outcome.unwrap_or_else(|error| {

@@ -1,11 +1,12 @@
 //! Judges whether two pictures are alike enough, and says why not.
 
-use super::Difference;
+use super::noise::BLOCK;
+use super::{Difference, Distance};
 use crate::output::{Image, RENDERING_KEY};
+use crate::render::{Frame, RenderError, Renderer, Settings};
 
 /// Limits on a [`Difference`], all of which have to hold. With none, the pixels have to be equal.
-#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Tolerance {
     pub max_rms: Option<f64>,
     pub max_difference: Option<f64>,
@@ -24,6 +25,13 @@ impl Tolerance {
     }
 }
 
+/// How far apart two pictures are, and how far the seed alone could have put them.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+pub struct Noise {
+    pub distance: Distance,
+    pub limit: Distance,
+}
+
 /// What was found between an expected picture and an actual one. Each pair holds the expected one's value first.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
 pub struct Comparison {
@@ -32,12 +40,15 @@ pub struct Comparison {
     pub renderings: [Option<String>; 2],
     /// `None` if the sizes differ.
     pub difference: Option<Difference>,
+    /// `None` unless it was measured.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub noise: Option<Noise>,
 }
 
 impl Comparison {
     pub fn new(expected: &Image, actual: &Image) -> Comparison {
         let difference = Difference::between(expected, actual);
-        Comparison { sizes: [expected.size, actual.size], renderings: [None, None], difference }
+        Comparison { sizes: [expected.size, actual.size], renderings: [None, None], difference, noise: None }
     }
 
     /// Takes the rendering versions from the pictures' metadata.
@@ -47,8 +58,23 @@ impl Comparison {
         Comparison { renderings, ..self }
     }
 
+    /// Measures the noise of the frame that the pictures show, unless they are equal or of two sizes.
+    pub fn with_noise(
+        self,
+        [expected, actual]: [&Image; 2],
+        renderer: &Renderer,
+        frame: &Frame,
+        settings: &Settings,
+    ) -> Result<Comparison, RenderError> {
+        let distance = Distance::between(expected, actual).filter(|_| !self.passes(&Tolerance::EXACT));
+        let noise = |distance| Distance::of_noise(renderer, frame, settings).map(|limit| Noise { distance, limit });
+        Ok(Comparison { noise: distance.map(noise).transpose()?, ..self })
+    }
+
+    /// Whether the difference is within the tolerance, or within the noise if that was measured.
     pub fn passes(&self, tolerance: &Tolerance) -> bool {
         self.difference.is_some_and(|difference| tolerance.allows(&difference))
+            || self.noise.is_some_and(|noise| noise.distance.is_within(&noise.limit))
     }
 
     /// The verdict and the figures in a line, and another on what to do if a change of version may be the cause.
@@ -62,17 +88,24 @@ impl Comparison {
         if differing_pixels == 0 {
             return format!("same: all {area} pixels are equal");
         }
-        let figures = format!(
+        let mut figures = format!(
             "{differing_pixels} of {area} pixels differ; RMS {rms:.4} and largest difference {} of 255; similarity \
              {similarity:.5}",
             (largest_difference * 1e4).round() / 1e4
         );
+        if let Some(Noise { distance, limit }) = self.noise {
+            figures += &format!(
+                "; distance {:.3} by pixels and {:.3} by {BLOCK}x{BLOCK} blocks, where noise allows {:.3} and {:.3}",
+                distance.pixels, distance.blocks, limit.pixels, limit.blocks
+            );
+        }
         match &self.renderings {
             _ if tolerance.allows(&difference) => format!("within tolerance: {figures}"),
+            _ if self.passes(tolerance) => format!("within noise: {figures}"),
             [Some(expected), Some(actual)] if expected != actual => format!(
                 "different: {figures}\nThe pictures have rendering versions {expected} and {actual}, which do not give \
                  the same pixels. Draw both with one release of flamekiln (for golden images, look them over and run \
-                 `flamekiln test --bless`), or allow a tolerance."
+                 `flamekiln test --bless`), or allow a tolerance or the flame's noise."
             ),
             _ => format!("different: {figures}"),
         }

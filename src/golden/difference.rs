@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use crate::output::{Depth, Image};
 
-const WHITE: f64 = 255.0;
+pub(super) const WHITE: f64 = 255.0;
 /// Pictures are measured in bands, to bound the memory. This is a multiple of the side of SSIM's windows.
 const BAND_ROWS: u32 = 64;
 
@@ -102,7 +102,7 @@ fn bands(image: &Image) -> impl IndexedParallelIterator<Item = &[u8]> {
 }
 
 /// The RGBA values in some of a picture's rows.
-fn pixels(image: &Image, rows: &[u8]) -> impl Iterator<Item = [f64; 4]> {
+pub(super) fn pixels(image: &Image, rows: &[u8]) -> impl Iterator<Item = [f64; 4]> {
     let value = |bytes: &[u8]| match image.depth {
         Depth::Eight => f64::from(bytes[0]),
         Depth::Sixteen => f64::from(u16::from_be_bytes([bytes[0], bytes[1]])) / 257.0,

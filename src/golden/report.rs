@@ -1,19 +1,26 @@
 //! The results of a golden-image run, as a web page and as JUnit XML.
 
 use std::borrow::Cow;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
 
 use base64::Engine;
 
 use super::difference_image;
-use crate::output::{Format, Image};
+use crate::output::{self, Destination, Format, Image};
+
+const ROLES: [&str; 3] = ["expected", "actual", "difference"];
 
 /// How one case went.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct CaseResult {
     pub name: String,
     pub seconds: f64,
     /// `None` if it passed.
     pub failure: Option<Failure>,
+    /// What blessing did to its golden image, if anything.
+    pub blessed: Option<String>,
+    pub warnings: Vec<String>,
 }
 
 /// Why a case failed, with the pictures that it has: a missing golden image leaves no `expected`, say.
@@ -30,7 +37,7 @@ impl Failure {
         let (expected, actual) = (self.expected.as_ref(), self.actual.as_ref());
         let difference = expected.zip(actual).and_then(|(expected, actual)| difference_image(expected, actual));
         let pictures = [expected.map(Cow::Borrowed), actual.map(Cow::Borrowed), difference.map(Cow::Owned)];
-        ["expected", "actual", "difference"].into_iter().zip(pictures).filter_map(|(role, image)| Some((role, image?)))
+        ROLES.into_iter().zip(pictures).filter_map(|(role, image)| Some((role, image?)))
     }
 }
 
@@ -80,6 +87,29 @@ pub fn html_report(title: &str, cases: &[CaseResult]) -> std::io::Result<String>
     ))
 }
 
+/// Writes the pictures of each failure in a folder, and the page that shows them. Gives its path if anything failed.
+///
+/// What an earlier run left there for these cases is removed.
+pub fn save_failures(folder: &Path, title: &str, cases: &[CaseResult]) -> Result<Option<PathBuf>, output::Error> {
+    let (page, picture) = (folder.join("failures.html"), |name: &str, role| folder.join(format!("{name}.{role}.png")));
+    for path in cases.iter().flat_map(|case| ROLES.map(|role| picture(&case.name, role))).chain([page.clone()]) {
+        match std::fs::remove_file(&path) {
+            Err(error) if error.kind() != ErrorKind::NotFound => return Err(Destination::File(path).error(error)),
+            _ => {}
+        }
+    }
+    if failures(cases).next().is_none() {
+        return Ok(None);
+    }
+    for (name, failure) in failures(cases) {
+        for (role, image) in failure.pictures() {
+            image.save(&Destination::File(picture(name, role)), Format::Png, &[])?;
+        }
+    }
+    let html = html_report(title, cases).map_err(|error| Destination::File(page.clone()).error(error))?;
+    output::write_whole(&page, html.as_bytes()).map(|()| Some(page))
+}
+
 /// JUnit XML, as CI services read it.
 pub fn junit_report(suite: &str, cases: &[CaseResult]) -> String {
     let (suite, tests, failed) = (escape(suite), cases.len(), failures(cases).count());
@@ -87,7 +117,7 @@ pub fn junit_report(suite: &str, cases: &[CaseResult]) -> String {
     let totals = format!(r#"name="{suite}" tests="{tests}" failures="{failed}" errors="0" time="{seconds:.3}""#);
     let mut xml =
         format!("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {totals}>\n  <testsuite {totals}>\n");
-    for CaseResult { name, seconds, failure } in cases {
+    for CaseResult { name, seconds, failure, .. } in cases {
         xml += &format!(r#"    <testcase name="{}" classname="{suite}" time="{seconds:.3}">"#, escape(name));
         if let Some(Failure { message, .. }) = failure {
             let headline = escape(message.lines().next().unwrap_or_default());
@@ -111,7 +141,7 @@ mod tests {
         let grey = |level| Some(Image { size: [2, 2], alpha: false, depth: Depth::Eight, data: vec![level; 12] });
         let failure = |expected| Some(Failure { message: format!("{NAME}\nmore"), expected, actual: grey(9) });
         [None, failure(grey(0)), failure(None)]
-            .map(|failure| CaseResult { name: NAME.into(), seconds: 0.5, failure })
+            .map(|failure| CaseResult { name: NAME.into(), seconds: 0.5, failure, ..CaseResult::default() })
             .into()
     }
 
