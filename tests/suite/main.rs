@@ -6,9 +6,11 @@ mod animate;
 mod backends;
 mod catalog;
 mod compare;
+mod golden;
 mod interpolation;
 mod kernels;
 mod reader;
+mod render;
 mod stand_ins;
 mod vectors;
 mod video;
@@ -20,9 +22,11 @@ fn main() {
         kernels::trials(),
         catalog::trials(),
         compare::trials(),
+        golden::trials(),
         interpolation::trials(),
         reader::trials(),
         stand_ins::trials(),
+        render::trials(),
         vectors::trials(),
         video::trials(),
     ];
