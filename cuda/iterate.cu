@@ -2,28 +2,35 @@
 // `src/render/code.rs` says what they compute. A thread steps one orbit at a time and logs each sample, in the form that
 // `plot.cu` reads.
 
-struct alignas(16) Tick { u32 key, slice, live_from, live_count; };
+// What holds from a step until step `end`.
+struct alignas(16) Spell { u32 end, slice, live_from, live_count; };
 
 struct Course {
   const Quad *numbers;
   const real *pool;
-  const Tick *ticks;
+  const u32 *keys;
+  const Spell *spells;
   real *orbits;  // the kept planes, between launches
   u32 *records;
   u16 *buckets;
   u64 *tally;
   u32 first_orbit, first_step, end_step;
-  u32 center_row, rows, first_bin;
-  u32 bucket_bins, bucket_magic, shade_bits;
+  u32 center_row, rows, first_bin, nowhere;
+  u32 bucket_magic, bin_factor, bucket_factor;
 };
 
 #if REGROUP
+struct Exchange {
+  static const int QUADS = (CARRIED_COUNT + 3) / 4;
+  Quad parcels[QUADS][THREADS];
+  u32 counts[2][64];  // for even and odd steps: 32 zeros, then a count for each group of paths
+};
+
 // Sorts the block's orbits by the path that each takes next, so that most warps run a single path.
-// `counts` is zero on entry, and `next_counts` on return.
-INLINE void regroup(real *kept, u32 path, u32 *counts, u32 *next_counts) {
-  const int QUADS = (CARRIED_COUNT + 3) / 4;
-  __shared__ Quad parcels[QUADS][THREADS];
+INLINE void regroup(real *kept, u32 path, Exchange &exchange, u32 parity) {
+  const int QUADS = Exchange::QUADS;
   const u32 t = threadIdx.x, lane = t % 32, group = path % (1 << GROUP_BITS);
+  u32 *const counts = exchange.counts[parity] + 32;
 
   u32 peers = WARP;
 #pragma unroll
@@ -32,20 +39,25 @@ INLINE void regroup(real *kept, u32 path, u32 *counts, u32 *next_counts) {
     const u32 votes = __ballot_sync(WARP, set);
     peers &= set ? votes : ~votes;
   }
-  const u32 leader = 31 - __clz(peers), rank = __popc(peers >> lane) - 1;
+  const u32 rank = __popc(peers >> lane) - 1;
   u32 first = 0;
   if (rank == 0) first = atomicAdd(counts + group, __popc(peers));
-  first = __shfl_sync(WARP, first, leader);
+  u32 place = __shfl_sync(WARP, first, 31 - __clz(peers)) + rank;
   __syncthreads();
 
-  if (t < 32) next_counts[t] = 0;
-  u32 before = lane ? counts[lane - 1] : 0;
+  exchange.counts[parity ^ 1][32 + lane] = 0;
+#if GROUP_BITS <= 2
 #pragma unroll
-  for (int reach = 1; reach + 1 < (1 << GROUP_BITS); reach *= 2) {
+  for (int back = 1; back < 1 << GROUP_BITS; back++) place += counts[(int)group - back];
+#else
+  u32 before = counts[(int)lane - 1];
+#pragma unroll
+  for (int reach = 1; reach < 1 << GROUP_BITS; reach *= 2) {
     const u32 more = __shfl_up_sync(WARP, before, reach);
     if (lane >= reach) before += more;
   }
-  const u32 place = __shfl_sync(WARP, before, group) + first + rank;
+  place += __shfl_sync(WARP, before, group);
+#endif
 
   // The next xform travels in the tag's unused high bits.
   Quad parcel[QUADS] = {};
@@ -53,10 +65,10 @@ INLINE void regroup(real *kept, u32 path, u32 *counts, u32 *next_counts) {
 #define PACK(at_, plane) parcel[at_ / 4].at[at_ % 4] = kept[plane];
   EACH_CARRIED(PACK)
 #pragma unroll
-  for (int i = 0; i < QUADS; i++) parcels[i][place] = parcel[i];
+  for (int i = 0; i < QUADS; i++) exchange.parcels[i][place] = parcel[i];
   __syncthreads();
 #pragma unroll
-  for (int i = 0; i < QUADS; i++) parcel[i] = parcels[i][t];
+  for (int i = 0; i < QUADS; i++) parcel[i] = exchange.parcels[i][t];
 #define UNPACK(at_, plane) kept[plane] = parcel[at_ / 4].at[at_ % 4];
   EACH_CARRIED(UNPACK)
   kept[NEXT] = word(bits(kept[TAG]) >> NEXT_SHIFT);
@@ -64,70 +76,71 @@ INLINE void regroup(real *kept, u32 path, u32 *counts, u32 *next_counts) {
 }
 #endif
 
-extern "C" __global__ void __launch_bounds__(THREADS, 1024 / THREADS) iterate(const Course course) {
+extern "C" __global__ void __launch_bounds__(THREADS, MIN_BLOCKS) iterate(const Course course) {
   const u32 t = threadIdx.x, thread = blockIdx.x * THREADS + t, threads = gridDim.x * THREADS;
   const u32 first_orbit = course.first_orbit + blockIdx.x * THREADS;
   real planes[MOVED_PLANES + KEPT_PLANES] = {}, *const kept = planes + MOVED_PLANES;
 #if REGROUP
-  __shared__ u32 counts[2][32];
-  if (t < 64) counts[t / 32][t % 32] = 0;
+  __shared__ Exchange exchange_storage;
+  Exchange &exchange = *pinned(&exchange_storage);
+  for (u32 i = t; i < 128; i += THREADS) exchange.counts[i / 64][i % 64] = 0;
 #endif
-#if CACHES_XFORMS
-  __shared__ Quad cached[XFORMS * XFORM_QUADS];
+#if CACHES_NUMBERS
+  __shared__ Quad cache_storage[SLICE_QUADS];
+  Quad *const cached = pinned(cache_storage);
 #endif
 
   if (course.first_step == 0) {
-    const Tick tick = course.ticks[0];
-    const u32 shared[] = {tick.key + first_orbit};
+    const u32 shared[] = {course.keys[0] + first_orbit};
     real blank[KEPT_PLANES] = {};
     blank[TAG] = word(t << SLOT_SHIFT);
-    start(blank, kept, course.numbers + tick.slice * SLICE_QUADS, shared, course.pool);
+    start(blank, kept, course.numbers + course.spells[0].slice * SLICE_QUADS, shared, course.pool);
   } else {
     kept[NEXT] = course.orbits[thread];
 #define LOAD(at, plane) kept[plane] = course.orbits[(size_t)(at + 1) * threads + thread];
     EACH_CARRIED(LOAD)
   }
 
-  u32 bad = 0, hidden = 0, entry = thread, now = course.first_step;
-  Tick tick = course.ticks[now];
-  while (now < course.end_step) {
-    const u32 slice = tick.slice;
-    const Quad *numbers = course.numbers + (size_t)slice * SLICE_QUADS, *xforms = numbers + XFORMS_AT;
+  u32 bad = 0, hidden = 0, entry = blockIdx.x * (course.end_step - course.first_step) * THREADS + t;
+  for (u32 now = course.first_step; now < course.end_step;) {
+    const Spell spell = course.spells[now];
+    const Quad *numbers = course.numbers + (size_t)spell.slice * SLICE_QUADS;
     __syncthreads();
-#if CACHES_XFORMS
-    for (u32 i = t; i < XFORMS * XFORM_QUADS; i += THREADS) cached[i] = xforms[i];
-    xforms = cached;
+#if CACHES_NUMBERS
+    for (u32 i = t; i < SLICE_QUADS; i += THREADS) cached[i] = numbers[i];
+    numbers = cached;
     __syncthreads();
 #endif
+#if HOLDS_COMMON
     Quad common[XFORMS_AT - STEP_AT];
 #pragma unroll
     for (int i = 0; i < XFORMS_AT - STEP_AT; i++) common[i] = numbers[STEP_AT + i];
-
-    do {
-      const u32 shared[] = {tick.key + first_orbit, tick.live_from - first_orbit, tick.live_count,
-                            course.center_row,      course.rows,                  course.first_bin};
-      tick = course.ticks[++now];
-#define XFORM (xforms + (XFORMS > 1 ? bits(kept[NEXT]) : 0) * XFORM_QUADS)
+#else
+    const Quad *const common = numbers + STEP_AT;
+#endif
+    const u32 end = min(spell.end, course.end_step), live_from = spell.live_from - first_orbit;
+#pragma unroll 1
+    for (; now < end; now++, entry += THREADS) {
+      const u32 shared[] = {__ldg(course.keys + now) + first_orbit, live_from, spell.live_count, course.center_row,
+                            course.rows, course.first_bin, course.nowhere};
+#define XFORM (numbers + XFORMS_AT + (XFORMS > 1 ? bits(kept[NEXT]) : 0) * XFORM_QUADS)
 #define PATH bits(XFORM[XFORM_QUADS - 1].at[3])
 #if REGROUP
-      regroup(kept, PATH, counts[now % 2], counts[~now % 2]);
+      regroup(kept, PATH, exchange, now % 2);
 #endif
       move(PATH, kept, planes, XFORM, shared, course.pool);
-      __syncwarp();
-      real stepped[KEPT_PLANES];
+      real stepped[KEPT_PLANES] = {};
       step(planes, stepped, common, shared, course.pool);
       kept[NEXT] = stepped[NEXT];
 #define KEEP(at, plane) kept[plane] = stepped[plane];
       EACH_CARRIED(KEEP)
 
-      // A miss gives a bucket beyond the last.
+      if (truth(stepped[BAD])) bad++;
+      if (truth(stepped[HIDDEN])) hidden++;
       const u32 bin = bits(stepped[BIN]), bucket = __umulhi(bin / 64, course.bucket_magic);
-      bad += bin == BAD;
-      hidden += bin == HIDDEN;
-      __stcs(course.buckets + entry, (u16)min(bucket, 0xffff));
-      __stcs(course.records + entry, (bin - bucket * course.bucket_bins) << course.shade_bits | bits(stepped[SHADE]));
-      entry += threads;
-    } while (now < course.end_step && tick.slice == slice);
+      __stcs(course.buckets + entry, (u16)bucket);
+      __stcs(course.records + entry, bin * course.bin_factor + bits(stepped[SHADE]) + bucket * course.bucket_factor);
+    }
   }
 
   course.orbits[thread] = kept[NEXT];

@@ -28,6 +28,13 @@ INLINE real from_bits(real_bits x) { return __uint_as_float(x); }
 // Hoisted values come in fours, so that neighbours are loaded together.
 struct alignas(16) Quad { real at[4]; };
 
+// The same pointer to shared memory, which the compiler must now keep and not work out again at each use.
+template <class T> INLINE T *pinned(T *shared) {
+  u32 address = __cvta_generic_to_shared(shared);
+  asm volatile("" : "+r"(address));
+  return (T *)__cvta_shared_to_generic(address);
+}
+
 INLINE real infinity() { return __uint_as_float(0x7f800000); }
 INLINE real not_a_number() { return __uint_as_float(0x7fc00000); }
 
@@ -38,6 +45,7 @@ INLINE real mask(bool x) { return from_bits(-(real_bits)x); }
 INLINE bool truth(real x) { return (signed_bits)to_bits(x) < 0; }
 
 INLINE u32 floor_int(real x) { return (int)floor(fmin(fmax(x, (real)-2147483648.0), (real)2147483520.0)); }
+INLINE u32 floor_near(real x) { return DOUBLE ? floor_int(x) : __float_as_uint(__fadd_rd(x, 12582912)) - 0x4b400000; }
 INLINE u32 index_int(real x, real last) { return (int)fmin(fmax(x, (real)0), last); }
 INLINE u32 remainder_int(u32 a, u32 b) { return b + 1 <= 1 ? 0 : (int)a % (int)b; }
 

@@ -126,6 +126,7 @@ pub fn of_genome(genome: &mut Genome) -> Fields<'_> {
         ("rand_range", real(&mut orbits.start_range)),
         ("logscale_k2", Field::Optional(&mut tone.density_scale)),
         ("kiln_pixel_aspect", real(&mut camera.pixel_aspect)),
+        ("kiln_filter_corner", choice(&mut filter.corner_at_zero, SWITCH)),
         ("kiln_early_clip", choice(&mut tone.early_clip, SWITCH)),
         ("kiln_gain", real(&mut tone.gain)),
         ("kiln_white", real(&mut tone.white)),

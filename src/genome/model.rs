@@ -134,6 +134,8 @@ pub struct Estimator {
 pub struct Filter {
     pub radius: f64,
     pub shape: FilterShape,
+    /// With a radius of 0 a pixel is its top left bin, as in Fractorium, and not the mean of its middle ones.
+    pub corner_at_zero: bool,
 }
 
 /// Each is named for what it computes, which is not always what flam3 calls it.
@@ -267,7 +269,7 @@ impl Default for Genome {
                 opacity: OpacityLaw::Power,
             },
             estimator: Estimator { radius: 9.0, minimum: 0.0, curve: 0.4 },
-            filter: Filter { radius: 0.5, shape: FilterShape::Gaussian },
+            filter: Filter { radius: 0.5, shape: FilterShape::Gaussian, corner_at_zero: false },
             tone: Tone {
                 brightness: 4.0,
                 gain: 268.0 / 256.0,

@@ -18,20 +18,23 @@ use crate::trace::{B, F, I, Id, Program, Traced, Tracer, Value, Xy, random, rand
 pub mod plane {
     /// Kept: the next xform.
     pub const NEXT: u32 = 0;
-    /// Kept: the sample's bin, or one of [`super::miss`].
+    /// Kept: the sample's bin, or [`super::shared::NOWHERE`].
     pub const BIN: u32 = 1;
     /// Kept: the sample's colour and weight.
     pub const SHADE: u32 = 2;
+    /// Kept: whether a wanted step was bad, and whether its sample is invisible.
+    pub const BAD: u32 = 3;
+    pub const HIDDEN: u32 = 4;
     /// Kept: the orbit's slot in its group, above its xaos row and its count of bad steps in a row.
-    pub const TAG: u32 = 3;
+    pub const TAG: u32 = 5;
     /// Moved: the xform's unrounded weight.
     pub(super) const WEIGHT: u32 = 0;
     /// Moved: the xform's xaos row, placed as in the tag.
     pub(super) const ROW: u32 = 1;
     /// Kept and moved: x, y, z and colour. The state of variations follows.
-    pub(super) const POINT: u32 = 4;
-    pub(super) const Z: u32 = 6;
-    pub(super) const STATE: u32 = 8;
+    pub(super) const POINT: u32 = 6;
+    pub(super) const Z: u32 = 8;
+    pub(super) const STATE: u32 = 10;
 }
 
 /// The numbers of the inputs that a group of orbits shares.
@@ -45,16 +48,9 @@ pub mod shared {
     pub const CENTER_ROW: u32 = 3;
     pub const ROWS: u32 = 4;
     pub const FIRST_BIN: u32 = 5;
-    pub const COUNT: usize = 6;
-}
-
-/// What stands in place of a bin when a step plots nothing.
-pub mod miss {
-    /// Outside the window, or not wanted.
-    pub const OUTSIDE: u32 = u32::MAX;
-    /// A bad step, which does not count as a sample.
-    pub const BAD: u32 = u32::MAX - 1;
-    pub const HIDDEN: u32 = u32::MAX - 2;
+    /// The bin of a step that plots nothing.
+    pub const NOWHERE: u32 = 6;
+    pub const COUNT: usize = 7;
 }
 
 /// Where an orbit's slot starts in its tag.
@@ -95,6 +91,11 @@ pub struct Code {
 }
 
 impl Code {
+    /// Whether the step program writes [`plane::HIDDEN`].
+    pub fn hides(&self) -> bool {
+        self.step.outputs.iter().any(|output| output.0 == plane::HIDDEN)
+    }
+
     /// The size of one value.
     pub fn word_bytes(&self) -> usize {
         if self.double { 8 } else { 4 }
@@ -189,7 +190,7 @@ impl Structure {
         outputs.extend(point_outputs(point));
 
         let seen = self.trace_finals(tracer, &rules, memory, point);
-        let bin = self.trace_bin(tracer, seen);
+        let (bin, inside) = self.trace_bin(tracer, seen);
         let mut shade = Sampling::trace(tracer, self.linear_palette, seen.color, bits);
         let mut visible = !seen.hidden;
         if self.weighted {
@@ -199,9 +200,12 @@ impl Structure {
             visible &= tracer.int_input(plane::WEIGHT).ne(0);
         }
         let live = (slot - tracer.shared(shared::LIVE_FROM)).below(tracer.shared(shared::LIVE_COUNT));
-        let why_not = select(retry, I::unsigned(miss::BAD), I::unsigned(miss::HIDDEN));
-        let bin = select(live, select(visible & !retry, bin, why_not), I::unsigned(miss::OUTSIDE));
-        outputs.extend([(plane::BIN, id(bin)), (plane::SHADE, id(shade))]);
+        let counts = live & !retry;
+        let bin = select(counts & visible & inside, bin, tracer.shared(shared::NOWHERE));
+        outputs.extend([(plane::BIN, id(bin)), (plane::SHADE, id(shade)), (plane::BAD, id(live & retry))]);
+        if id(visible) != id(B::from(true)) {
+            outputs.push((plane::HIDDEN, id(counts & !visible)));
+        }
         outputs.extend(memory.written.drain(..).map(|(plane, value)| (plane - kept, id(value))));
         outputs
     }
@@ -220,13 +224,13 @@ impl Structure {
         point
     }
 
-    fn trace_bin(&self, tracer: &mut Tracer, point: Point) -> I {
+    fn trace_bin(&self, tracer: &mut Tracer, point: Point) -> (I, B) {
         let place = self.lens.trace(tracer, point.position);
         let [center_column, columns] = from_fn(|_| tracer.param().floor_int());
-        let column = place.x.floor_int() + center_column;
-        let row = place.y.floor_int() + tracer.shared(shared::CENTER_ROW);
+        let column = place.x.floor_near() + center_column;
+        let row = place.y.floor_near() + tracer.shared(shared::CENTER_ROW);
         let inside = column.below(columns) & row.below(tracer.shared(shared::ROWS));
-        select(inside, row * columns + column + tracer.shared(shared::FIRST_BIN), I::unsigned(miss::OUTSIDE))
+        (row * columns + column + tracer.shared(shared::FIRST_BIN), inside)
     }
 
     pub fn trace(&self) -> Code {

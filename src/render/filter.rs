@@ -60,6 +60,10 @@ fn weight(shape: FilterShape, x: f64) -> f64 {
 
 impl Taps {
     pub fn new(filter: &Filter, supersample: u32, pixel_aspect: f64) -> Taps {
+        if filter.corner_at_zero && filter.radius == 0.0 {
+            let first: Vec<f32> = (0..supersample).map(|tap| f32::from(tap == 0)).collect();
+            return Taps { across: first.clone(), down: first };
+        }
         let mut span = 2.0 * support(filter.shape) * f64::from(supersample) * filter.radius.max(0.0) / pixel_aspect;
         if filter.shape == FilterShape::WideGaussian {
             span = span.floor();
@@ -92,11 +96,14 @@ mod tests {
 
     #[test]
     fn taps_follow_flam3s_spacing() {
-        let taps = |shape, radius, supersample| Taps::new(&Filter { radius, shape }, supersample, 1.0).across;
+        let taps = |shape, radius, supersample| {
+            Taps::new(&Filter { radius, shape, corner_at_zero: shape == FilterShape::Box }, supersample, 1.0).across
+        };
         let edge = (libm::exp(-8.0) / (1.0 + 2.0 * libm::exp(-8.0))) as f32;
         assert_eq!(taps(FilterShape::Gaussian, 0.5, 1)[0], edge);
         assert_eq!(taps(FilterShape::Triangle, 1.0, 2), [0.0, 0.125, 0.375, 0.375, 0.125, 0.0]);
         assert_eq!(taps(FilterShape::Hermite, 0.01, 2), [0.5, 0.5]);
         assert_eq!(taps(FilterShape::Gaussian, 0.0, 3), [1.0]);
+        assert_eq!(taps(FilterShape::Box, 0.0, 3), [1.0, 0.0, 0.0]);
     }
 }

@@ -10,7 +10,7 @@ use rand::{Rng, SeedableRng};
 
 use super::camera::Lens;
 use super::choice;
-use super::code::{Code, Structure, shared};
+use super::code::{Code, Structure};
 use super::deposit::{self, ColorTable, Sampling, Units};
 use super::grid::{Grid, Window};
 use super::shape::Shape;
@@ -287,8 +287,8 @@ impl System {
         ((samples.start / length) as u32..samples.end.div_ceil(length) as u32, ticks)
     }
 
-    /// The shared inputs that say where in a window to plot: the last of [`shared`].
-    pub fn aim(&self, window: &Window) -> [u32; shared::COUNT - shared::CENTER_ROW as usize] {
+    /// The shared inputs that say where in a window to plot: [`super::code::shared::CENTER_ROW`] and the next two.
+    pub fn aim(&self, window: &Window) -> [u32; 3] {
         let center_row = (window.grid.rows() / 2).wrapping_sub(window.rows.start);
         [center_row, window.rows.len() as u32, window.start_of(self.pass, window.rows.start) as u32]
     }

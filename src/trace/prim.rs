@@ -109,6 +109,7 @@ prims! { R;
     Xor(a: Bool, b: Bool) -> Bool, 1, "$0 != $1", a ^ b;
     Not(a: Bool) -> Bool, 0, "!$0", !a;
     FloorInt(a: Real) -> Int, 4, "floor_int($0)", a.floor_int().cast_unsigned();
+    FloorNear(a: Real) -> Int, 1, "floor_near($0)", a.floor_near().cast_unsigned();
     Index(a: Real, b: Real) -> Int, 4, "index_int($0, $1)", {
         let low = if a > R::lit(0.0) { a } else { R::lit(0.0) };
         (if b < low { b } else { low }).floor_int().cast_unsigned()

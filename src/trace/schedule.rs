@@ -70,7 +70,9 @@ fn guards(graph: &Graph, roots: &[Id], given: &dyn Fn(Id) -> bool) -> FxHashMap<
     for id in (0..graph.nodes.len() as Id).rev() {
         let Some(guard) = guards.get(&id).cloned() else { continue };
         for depth in 1..=guard.len() {
-            *costs.entry(guard[..depth].to_vec()).or_default() += cost(graph, id);
+            // A chain of selects is no reason for a nest of branches.
+            let is_select = graph.node(id).op == Op::Prim(Prim::Select);
+            *costs.entry(guard[..depth].to_vec()).or_default() += if is_select { 0 } else { cost(graph, id) };
         }
         let needs = graph.needs(id);
         for (position, &need) in needs.iter().enumerate() {
@@ -110,13 +112,34 @@ impl Scheduler<'_> {
         }
     }
 
+    /// What a node needs. The selects of one point or tuple are placed as one, so that each arm is a single branch.
+    fn needs_with_siblings(&self, id: Id, guard: &Guard) -> Vec<Id> {
+        let needs = self.graph.needs(id);
+        let is_twin = |other: &Id| {
+            self.graph
+                .nodes
+                .get(*other as usize)
+                .is_some_and(|node| node.op == Op::Prim(Prim::Select) && node.args()[0] == needs[0])
+        };
+        if !is_twin(&id) {
+            return needs.to_vec();
+        }
+        let first = (0..=id).rev().take_while(is_twin).last().unwrap_or(id);
+        let is_ready = |&other: &Id| {
+            self.guards.get(&other) == Some(guard) && self.graph.needs(other).iter().all(|&need| need < first)
+        };
+        let siblings: Vec<Id> = (first..).take_while(is_twin).filter(|other| *other == id || is_ready(other)).collect();
+        (0..3).flat_map(|arm| siblings.iter().map(move |&sibling| self.graph.needs(sibling)[arm])).collect()
+    }
+
     fn place(&mut self, id: Id) {
         let (graph, id) = (self.graph, unit(self.graph, id));
         let Some(guard) = self.guards.remove(&id) else { return };
-        for &need in graph.needs(id) {
+        let needs = self.needs_with_siblings(id, &guard);
+        for &need in &needs {
             self.place_outside(need, guard.len());
         }
-        for &need in graph.needs(id) {
+        for &need in &needs {
             self.place(need);
         }
         let statement = match graph.node(id).op {

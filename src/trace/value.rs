@@ -112,6 +112,9 @@ methods! { F:
     eq(other) -> B = Equal;
     /// Rounds down into the range of `i32`. NaN gives the lowest integer.
     floor_int() -> I = FloorInt;
+    /// Rounds down if within ±2^22. Anything else, NaN included, gives some integer beyond that, so use it only as a
+    /// coordinate that is then checked.
+    floor_near() -> I = FloorNear;
     /// Rounds down into 0..=`last`. NaN gives 0.
     index(last) -> I = Index;
 }
@@ -268,7 +271,7 @@ impl F {
     /// The power of a base that is not negative.
     pub fn powf(self, exponent: impl Into<F>) -> F {
         let exponent = exponent.into();
-        select(exponent.eq(0.0), 1.0, (self.ln() * exponent).exp())
+        (select(exponent.eq(0.0), 1.0, self).ln() * exponent).exp()
     }
 
     /// C's `pow`: a negative base is allowed with a whole exponent, and gives NaN otherwise.

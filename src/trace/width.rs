@@ -16,6 +16,8 @@ pub trait Width: Arith<Mask = bool> + bytemuck::Pod + PartialOrd + Default + Sen
     fn from_int(int: i32) -> Self;
     /// Rounds down into the range of `i32`. NaN gives the lowest integer.
     fn floor_int(self) -> i32;
+    /// See [`super::F::floor_near`].
+    fn floor_near(self) -> i32;
     fn sqrt(self) -> Self;
     fn floor(self) -> Self;
     fn trunc(self) -> Self;
@@ -55,6 +57,12 @@ macro_rules! width {
                 let clamped = if low < 2147483520.0 { low } else { 2147483520.0 };
                 // SAFETY: the value is now finite and within i32. A saturating cast would not be vectorised.
                 unsafe { clamped.floor().to_int_unchecked() }
+            }
+            #[inline(always)]
+            fn floor_near(self) -> i32 {
+                // The sum's low bits hold the integer. In double precision they would wrap.
+                let (sum, rounder) = ((self.floor() + 12582912.0).bits(), $real::bits(12582912.0));
+                if Self::DOUBLE { self.floor_int() } else { sum.wrapping_sub(rounder).cast_signed() }
             }
             #[inline(always)]
             fn sqrt(self) -> Self {

@@ -48,7 +48,7 @@ fn cases() -> Vec<(&'static str, Frame, Settings)> {
         <finalxform tangent="1" color="0.3" opacity="0.7"/>"#;
     vec![
         ("plain", with(odd, "").into(), plain),
-        ("one_pixel", with(r#"size="1 1" estimator_radius="0""#, "").into(), plain),
+        ("one_pixel", with(r#"size="1 1" estimator_radius="0" filter="20""#, "").into(), plain),
         (
             "sparse",
             with(r#"size="211 101" supersample="3" zoom="-2" rotate="31" estimator_radius="5""#, "").into(),

@@ -1,6 +1,6 @@
 //! The generated CUDA, as far as it can be checked without a GPU.
 
-use flamekiln::backend::cuda::source::{self, Blocks};
+use flamekiln::backend::cuda::source::{self, Blocks, Plot};
 use flamekiln::genome::{Genome, Term, Xform};
 use flamekiln::render::plan::Plan;
 use flamekiln::render::{Precision, Settings};
@@ -40,7 +40,7 @@ fn compile(source: &str, arch: u32) -> String {
 
 fn holds_only_what_is_used() {
     let linear = kernel_of(r#"<xform weight="1" linear="1" swirl="0"/>"#);
-    assert!(!linear.contains("poly_sin") && !linear.contains("case ") && !linear.contains("in[6]"));
+    assert!(!linear.contains("poly_sin") && !linear.contains("case ") && !linear.contains("in[8]"));
     assert!(kernel_of(r#"<xform weight="1" swirl="1"/>"#).contains("poly_sin"));
 }
 
@@ -66,7 +66,11 @@ pub fn trials() -> Vec<Trial> {
     for arch in [75, 90, 120] {
         trials.push(trial(format!("kernels::compile::sm_{arch}"), &[Need::Nvrtc], move || {
             let classic = |precision| kernel(showcase(&FAMILIES[1].1[..6]), precision);
-            for source in [&*source::PLOT, &*source::DEVELOP, &kernel_of(r#"<xform weight="1" julian="1"/>"#)] {
+            for source in Plot::ALL
+                .map(Plot::source)
+                .iter()
+                .chain([&*source::DEVELOP, &kernel_of(r#"<xform weight="1" julian="1"/>"#)])
+            {
                 let log = compile(source, arch);
                 assert!(
                     log.lines()

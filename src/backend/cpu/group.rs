@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::bins::{Log, Stripes};
 use super::regroup::Regrouper;
-use crate::render::code::{SLOT_SHIFT, miss, plane, shared};
+use crate::render::code::{SLOT_SHIFT, plane, shared};
 use crate::render::grid::Window;
 use crate::render::plan::Tally;
 use crate::render::system::{System, Tick};
@@ -40,6 +40,7 @@ impl<'a, R: Width> Tapes<'a, R> {
         let (mut regrouper, mut log) = (Regrouper::new(system.paths.len(), lanes), Log::new(stripes, lanes));
         let (mut tally, mut slice, mut tables) = (Tally::default(), None, system.colors.iter().enumerate().peekable());
 
+        let hides = code.hides();
         for (step, tick) in ticks.iter().enumerate() {
             if slice.replace(tick.slice) != Some(tick.slice) {
                 let numbers =
@@ -53,7 +54,8 @@ impl<'a, R: Width> Tapes<'a, R> {
             let [center_row, rows, first_bin] = self.aim;
             let (salt, live_from) = (tick.key.wrapping_add(orbits.start), tick.live_from.wrapping_sub(orbits.start));
             let shared: [Splat<R>; shared::COUNT] =
-                [salt, live_from, tick.live_count, center_row, rows, first_bin].map(|word| [R::word(word); BLOCK]);
+                [salt, live_from, tick.live_count, center_row, rows, first_bin, u32::MAX]
+                    .map(|word| [R::word(word); BLOCK]);
             let mut run = |tape: &Tape<R>, lanes, input: &[R], output: &mut [R], numbers: usize| {
                 let (input, output) = (Planes { data: input, pitch }, Planes { data: output, pitch });
                 tape.run(lanes, input, output, &known[numbers..], &shared, pool, &mut scratch);
@@ -73,15 +75,11 @@ impl<'a, R: Width> Tapes<'a, R> {
             }
             run(&self.step, lanes, sorted, stepped, layout.step);
 
-            let bins = &stepped[span(plane::BIN)];
-            log.push(bins, &stepped[span(plane::SHADE)]);
+            log.push(&stepped[span(plane::BIN)], &stepped[span(plane::SHADE)]);
             let live = tick.live_from.max(orbits.start)..(tick.live_from + tick.live_count).min(orbits.end);
-            tally += Tally {
-                steps: live.len() as u64,
-                bad: count(bins, miss::BAD),
-                hidden: count(bins, miss::HIDDEN),
-                plotted: 0,
-            };
+            tally.steps += live.len() as u64;
+            tally.bad += count(&stepped[span(plane::BAD)]);
+            tally.hidden += if hides { count(&stepped[span(plane::HIDDEN)]) } else { 0 };
         }
         log.flush(0);
         Tally { plotted: log.plotted, ..tally }
@@ -95,13 +93,13 @@ fn aligned<R: Width>(storage: &mut Vec<R>, len: usize) -> &mut [R] {
     &mut storage[skip..][..len]
 }
 
-fn count<R: Width>(bins: &[R], code: u32) -> u64 {
+fn count<R: Width>(truths: &[R]) -> u64 {
     vectorized(
         #[inline(always)]
         || {
             let mut count = 0;
-            for bin in bins {
-                count += u32::from(bin.bits() == code);
+            for truth in truths {
+                count += u32::from(truth.truth());
             }
             count.into()
         },

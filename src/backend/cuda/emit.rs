@@ -54,7 +54,8 @@ impl Printer<'_> {
 
     fn assign(&mut self, depth: usize, id: Id, value: &str) {
         let ty = ["real", "u32", "bool"][self.program.graph.node(id).ty as usize];
-        self.declarations += &format!(" {ty} v{id};");
+        // A variable that a branch leaves undefined would hold a register through the whole kernel.
+        self.declarations += &format!(" {ty} v{id} = 0;");
         self.line(depth, &format!("v{id} = {value};"));
     }
 

@@ -139,11 +139,11 @@ impl Executor for Cuda {
         let kernel = |system: &System| self.module(&source::iterate(system, self.blocks(&system.code))).map(drop);
         // Making the context takes about as long as compiling, and each module compiles on a core of its own.
         std::thread::scope(|scope| {
-            let others = [
-                scope.spawn(|| self.device.enter()),
-                scope.spawn(|| self.module(&source::PLOT).map(drop)),
-                scope.spawn(|| self.module(&source::DEVELOP).map(drop)),
-            ];
+            let mut others =
+                vec![scope.spawn(|| self.device.enter()), scope.spawn(|| self.module(&source::DEVELOP).map(drop))];
+            for kernel in Route::Shared.kernels() {
+                others.push(scope.spawn(|| self.module(&kernel.source()).map(drop)));
+            }
             plan.systems.iter().try_for_each(kernel)?;
             Ok(others.into_iter().try_for_each(|thread| thread.join().expect("compiling does not panic"))?)
         })

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use bytemuck::cast_slice;
 
-use super::driver::{Address, Device, Kernel, Module, Stream};
-use super::source::{self, ENTRIES_PER_THREAD};
+use super::driver::{Address, Device, Kernel, Stream};
+use super::source::{self, ENTRIES_PER_THREAD, Plot};
 use super::{CudaCanvas, CudaError, knob};
 use crate::backend::{Progress, split};
 use crate::render::deposit::{COLORS, INDEX_BITS, WEIGHT_BITS};
@@ -19,13 +19,16 @@ const MOST_ENTRIES_PER_MULTIPROCESSOR: usize = 6 << 20;
 const MOST_STEPS: usize = 1 << 14;
 /// Buckets are multiples of this many bins.
 const GRAIN: u32 = 64;
+/// The most shared memory that the plotting kernels declare, and that the driver adds.
+const STATIC_BYTES: u32 = 5 << 10;
 
 /// `Course` of `cuda/iterate.cu`.
 #[repr(C)]
 struct Course {
     numbers: Address,
     pool: Address,
-    ticks: Address,
+    keys: Address,
+    spells: Address,
     orbits: Address,
     records: Address,
     buckets: Address,
@@ -33,9 +36,10 @@ struct Course {
     first_orbit: u32,
     steps: [u32; 2],
     aim: [u32; 3],
-    bucket_bins: u32,
+    nowhere: u32,
     bucket_magic: u32,
-    shade_bits: u32,
+    bin_factor: u32,
+    bucket_factor: u32,
 }
 
 /// `Log` of `cuda/plot.cu`.
@@ -68,6 +72,17 @@ pub enum Route {
     Direct,
 }
 
+impl Route {
+    /// The kernels that a log goes through.
+    pub(super) fn kernels(self) -> &'static [Plot] {
+        match self {
+            Route::Shared => &[Plot::Sort, Plot::Divide, Plot::Gather],
+            Route::Cache => &[Plot::Sort, Plot::Divide, Plot::GatherFar],
+            Route::Direct => &[Plot::Scatter],
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 struct Buckets {
     route: Route,
@@ -80,10 +95,10 @@ struct Buckets {
 impl Buckets {
     fn new(device: &Device, bins: u32, weighted: bool, samples: u64, route: Option<Route>) -> Buckets {
         let shade_bits = if weighted { INDEX_BITS + WEIGHT_BITS } else { INDEX_BITS };
-        let words = (device.shared_bytes - 1024) / 4;
-        let most_bins = ((words - COLORS as u32) / 4 - 8) / GRAIN * GRAIN;
+        let words = (device.shared_bytes - STATIC_BYTES) / 4;
+        let most_bins = ((words - COLORS as u32) / 4) / GRAIN * GRAIN;
         let most_threads = (1 << (words * 4 / 5 / ENTRIES_PER_THREAD).ilog2()).min(1024);
-        let most_count = (words - most_threads * ENTRIES_PER_THREAD).min(most_threads * 8) - 1;
+        let most_count = (words - most_threads * ENTRIES_PER_THREAD).min(most_threads * 8) - 32;
         let far_bins = bins.div_ceil(2048.min(most_count)).next_power_of_two().max(2 * GRAIN);
         let possible = |route: &Route| match route {
             Route::Shared => bins.div_ceil(most_bins) <= most_count,
@@ -116,31 +131,28 @@ impl Buckets {
         }
     }
 
-    /// Queues the kernels that add a log.
-    unsafe fn add(&self, device: &Device, module: &Module, stream: &Stream, log: &Log) -> Result<(), CudaError> {
-        let jobs = self.count + log.job_goal;
-        // SAFETY: passed on to the caller. The sizes of shared memory are those that the kernels describe.
-        unsafe {
-            if self.route == Route::Direct {
-                return stream.launch(module.kernel("scatter")?, 8 * device.multiprocessors, 256, 0, log);
-            }
-            let sort_bytes = 4 * (log.chunk + self.count + 1);
-            stream.launch(
-                module.kernel("sort")?,
-                log.entries.div_ceil(log.chunk),
-                self.sort_threads,
-                sort_bytes,
-                log,
-            )?;
-            stream.launch(module.kernel("divide")?, 1, 1024, 0, log)?;
-            if self.route == Route::Cache {
-                return stream.launch(module.kernel("gather_far")?, jobs, 1024, 0, log);
-            }
-            let bytes = 4 * (COLORS as u32 + 4 * (self.bins + 8));
-            let threads = knob("GATHER", if 2 * (bytes + 1024) <= device.shared_bytes { 512 } else { 1024 });
-            stream.launch(module.kernel("gather")?, jobs, threads, bytes, log)
+    /// The blocks, threads and shared bytes of a kernel's launch.
+    fn shape(&self, kernel: Plot, device: &Device, log: &Log) -> [u32; 3] {
+        let (jobs, sums) = (self.count + log.job_goal, 4 * (COLORS as u32 + 4 * self.bins));
+        match kernel {
+            Plot::Sort => [log.entries.div_ceil(log.chunk), self.sort_threads, 4 * (log.chunk + self.count + 32)],
+            Plot::Divide => [1, 1024, 0],
+            Plot::Gather if 2 * (sums + STATIC_BYTES) <= device.shared_bytes => [jobs, knob("GATHER", 512), sums],
+            Plot::Gather => [jobs, 1024, sums],
+            Plot::GatherFar => [jobs, 1024, 0],
+            Plot::Scatter => [8 * device.multiprocessors, 256, 0],
         }
     }
+}
+
+/// Each step's key, and its `Spell` of `cuda/iterate.cu`.
+fn spells(ticks: &[Tick]) -> (Vec<u32>, Vec<[u32; 4]>) {
+    let (setting, mut spells) = (|tick: &Tick| [tick.slice, tick.live_from, tick.live_count], Vec::new());
+    for run in ticks.chunk_by(|a, b| setting(a) == setting(b)) {
+        let ([slice, live_from, live_count], end) = (setting(&run[0]), spells.len() + run.len());
+        spells.resize(end, [end as u32, slice, live_from, live_count]);
+    }
+    (ticks.iter().map(|tick| tick.key).collect(), spells)
 }
 
 /// The steps of each launch, with its colour table.
@@ -174,18 +186,23 @@ impl CudaCanvas<'_> {
     pub(super) fn plot(&mut self, system: &System, steps: Range<u64>, progress: Progress) -> Result<Tally, CudaError> {
         let (cuda, device, total) = (self.cuda, &self.cuda.device, steps.end - steps.start);
         let blocks = cuda.blocks(&system.code);
-        let (module, plot) = (cuda.module(&source::iterate(system, blocks))?, cuda.module(&source::PLOT)?);
+        let module = cuda.module(&source::iterate(system, blocks))?;
         let buckets = Buckets::new(device, self.window.bins() as u32, system.weighted, total, cuda.strategy.route);
-        let (orbits, mut ticks) = system.course(steps);
+        let (orbits, ticks) = system.course(steps);
         let (step_count, capacity) = (ticks.len(), self.log_entries(total));
-        // The kernel reads one tick ahead.
-        ticks.push(ticks[0]);
+        let plotters = buckets.route.kernels().iter().map(|&plot| {
+            let module = cuda.module(&plot.source())?;
+            Ok((plot, module.kernel(plot.name())?, module))
+        });
+        let plotters = plotters.collect::<Result<Vec<_>, CudaError>>()?;
+        let (keys, spells) = spells(&ticks);
 
         let workspace = &mut *self.workspace;
         let streams = &workspace.streams[..knob("STREAMS", 2) as usize];
         let colors: Vec<_> = system.colors.iter().map(|(_, table)| **table).collect();
-        let parts = [system.numbers(), system.pool(), cast_slice::<Tick, u8>(&ticks), cast_slice(&colors), &[0; 24]];
-        let [numbers, pool, ticks, color_tables, tally] = workspace.uploads.fill(&streams[0], parts)?;
+        let parts =
+            [system.numbers(), system.pool(), cast_slice(&keys), cast_slice(&spells), cast_slice(&colors), &[0; 24]];
+        let [numbers, pool, step_keys, spells, color_tables, tally] = workspace.uploads.fill(&streams[0], parts)?;
 
         let block_count = orbits.len().div_ceil(blocks.threads as usize);
         let most_blocks =
@@ -219,7 +236,8 @@ impl CudaCanvas<'_> {
                     let course = Course {
                         numbers,
                         pool,
-                        ticks,
+                        keys: step_keys,
+                        spells,
                         orbits: state,
                         records,
                         buckets: keys,
@@ -227,9 +245,10 @@ impl CudaCanvas<'_> {
                         first_orbit: orbits.start + batch.start * blocks.threads,
                         steps: [steps.start, steps.end],
                         aim: system.aim(&self.window),
-                        bucket_bins: buckets.bins,
+                        nowhere: (buckets.count + 31) * buckets.bins,
                         bucket_magic: (1u64 << 32).div_ceil((buckets.bins / GRAIN).into()) as u32,
-                        shade_bits: buckets.shade_bits,
+                        bin_factor: 1 << buckets.shade_bits,
+                        bucket_factor: (buckets.bins << buckets.shade_bits).wrapping_neg(),
                     };
                     let log = Log {
                         records,
@@ -250,7 +269,10 @@ impl CudaCanvas<'_> {
                     // SAFETY: the buffers were sized above for the largest batch and launch.
                     unsafe {
                         stream.launch(iterate, batch.len() as u32, blocks.threads, 0, &course)?;
-                        buckets.add(device, &plot, stream, &log)?;
+                        for &(plot, kernel, _) in &plotters {
+                            let [blocks, threads, shared_bytes] = buckets.shape(plot, device, &log);
+                            stream.launch(kernel, blocks, threads, shared_bytes, &log)?;
+                        }
                     }
                 }
             }

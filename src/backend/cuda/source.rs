@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use super::emit::{self, SIGNATURE};
-use crate::render::code::{Code, SLOT_SHIFT, miss, plane};
+use crate::render::code::{Code, SLOT_SHIFT, plane};
 use crate::render::deposit::COLORS;
 use crate::render::system::System;
 use crate::render::tone::{EXPOSE, TONE};
@@ -25,10 +25,29 @@ fn module(double: bool, constants: &[(&str, u32)], functions: &str, kernels: &st
     format!("#define DOUBLE {}\n{defines}\n{prelude}\n{polynomials}{functions}{kernels}", u8::from(double))
 }
 
-pub static PLOT: LazyLock<String> = LazyLock::new(|| {
-    let constants = [("ENTRIES_PER_THREAD", ENTRIES_PER_THREAD), ("COLORS", COLORS as u32)];
-    module(false, &constants, "", include_str!("../../../cuda/plot.cu"))
-});
+/// The kernels of `cuda/plot.cu`. Each is a module of its own, so that they compile side by side.
+#[derive(Clone, Copy, Debug)]
+pub enum Plot {
+    Sort,
+    Divide,
+    Gather,
+    GatherFar,
+    Scatter,
+}
+
+impl Plot {
+    pub const ALL: [Plot; 5] = [Plot::Sort, Plot::Divide, Plot::Gather, Plot::GatherFar, Plot::Scatter];
+
+    pub fn name(self) -> &'static str {
+        ["sort", "divide", "gather", "gather_far", "scatter"][self as usize]
+    }
+
+    pub fn source(self) -> String {
+        let chosen = self.name().to_uppercase();
+        let constants = [(&*chosen, 1), ("ENTRIES_PER_THREAD", ENTRIES_PER_THREAD), ("COLORS", COLORS as u32)];
+        module(false, &constants, "", include_str!("../../../cuda/plot.cu"))
+    }
+}
 
 pub static DEVELOP: LazyLock<String> = LazyLock::new(|| {
     let functions = emit::function("expose_bin", &EXPOSE) + &emit::function("tone_cell", &TONE);
@@ -84,7 +103,9 @@ pub fn iterate(system: &System, blocks: Blocks) -> String {
         ("REGROUP", blocks.regroup.into()),
         ("GROUP_BITS", code.paths.len().next_power_of_two().ilog2().min(5)),
         ("XFORMS", system.paths.len() as u32),
-        ("CACHES_XFORMS", ((layout.slice_stride - layout.xforms) * code.word_bytes() <= SHARED_BYTES).into()),
+        ("MIN_BLOCKS", super::knob("RESIDENT", 1536) / blocks.threads),
+        ("CACHES_NUMBERS", (layout.slice_stride * code.word_bytes() <= SHARED_BYTES).into()),
+        ("HOLDS_COMMON", super::knob("HOLD", 0)),
         ("STEP_AT", quads(layout.step)),
         ("XFORMS_AT", quads(layout.xforms)),
         ("XFORM_QUADS", quads(layout.xform_stride)),
@@ -98,8 +119,8 @@ pub fn iterate(system: &System, blocks: Blocks) -> String {
         ("TAG", plane::TAG),
         ("SLOT_SHIFT", SLOT_SHIFT),
         ("NEXT_SHIFT", SLOT_SHIFT + blocks.threads.ilog2()),
-        ("BAD", miss::BAD),
-        ("HIDDEN", miss::HIDDEN),
+        ("BAD", plane::BAD),
+        ("HIDDEN", plane::HIDDEN),
     ];
     module(code.double, &constants, &functions, include_str!("../../../cuda/iterate.cu"))
 }

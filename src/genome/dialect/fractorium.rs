@@ -57,6 +57,7 @@ impl Editor for Fractorium {
             Genome { dialect: Dialect::Fractorium, size: [1920, 1080], quality: 100.0, ..Genome::default() };
         genome.camera.scale = 240.0;
         genome.orbits = Orbits { length: 10_240, limit: f64::INFINITY, opacity: OpacityLaw::Linear, ..genome.orbits };
+        genome.filter.corner_at_zero = true;
         genome.tone.gain = 1.0;
         genome.tone.white = 255.0;
         genome.tone.highlight_power = 1.0;
