@@ -19,6 +19,12 @@ struct Course {
   u32 bucket_magic, bin_factor, bucket_factor;
 };
 
+// In shared memory, lanes that read whole quads of more than eight xforms collide. Single values, with the xforms an odd
+// distance apart, do not.
+#define SKEW (CACHES_NUMBERS && XFORMS > 8)
+const int XFORM_VALUES = 4 * XFORM_QUADS + SKEW;
+struct alignas(SKEW ? sizeof(real) : 16) XformQuad { real at[4]; };
+
 #if REGROUP
 struct Exchange {
   static const int QUADS = (CARRIED_COUNT + 3) / 4;
@@ -86,8 +92,8 @@ extern "C" __global__ void __launch_bounds__(THREADS, MIN_BLOCKS) iterate(const 
   for (u32 i = t; i < 128; i += THREADS) exchange.counts[i / 64][i % 64] = 0;
 #endif
 #if CACHES_NUMBERS
-  __shared__ Quad cache_storage[SLICE_QUADS];
-  Quad *const cached = pinned(cache_storage);
+  __shared__ Quad cache_storage[SLICE_QUADS + SKEW * XFORMS];
+  real *const cached = pinned(cache_storage)->at;
 #endif
 
   if (course.first_step == 0) {
@@ -107,8 +113,9 @@ extern "C" __global__ void __launch_bounds__(THREADS, MIN_BLOCKS) iterate(const 
     const Quad *numbers = course.numbers + (size_t)spell.slice * SLICE_QUADS;
     __syncthreads();
 #if CACHES_NUMBERS
-    for (u32 i = t; i < SLICE_QUADS; i += THREADS) cached[i] = numbers[i];
-    numbers = cached;
+    for (int i = t; i < 4 * SLICE_QUADS; i += THREADS)
+      cached[i + SKEW * (max(i / 4 - XFORMS_AT, 0) / XFORM_QUADS)] = numbers->at[i];
+    numbers = (const Quad *)cached;
     __syncthreads();
 #endif
 #if HOLDS_COMMON
@@ -123,7 +130,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, MIN_BLOCKS) iterate(const 
     for (; now < end; now++, entry += THREADS) {
       const u32 shared[] = {__ldg(course.keys + now) + first_orbit, live_from, spell.live_count, course.center_row,
                             course.rows, course.first_bin, course.nowhere};
-#define XFORM (numbers + XFORMS_AT + (XFORMS > 1 ? bits(kept[NEXT]) : 0) * XFORM_QUADS)
+#define XFORM ((const XformQuad *)(numbers[XFORMS_AT].at + (XFORMS > 1 ? bits(kept[NEXT]) : 0) * XFORM_VALUES))
 #define PATH bits(XFORM[XFORM_QUADS - 1].at[3])
 #if REGROUP
       regroup(kept, PATH, exchange, now % 2);

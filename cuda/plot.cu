@@ -189,7 +189,7 @@ INLINE u32 weight_of(const Log &log, u32 record) { return (record & ((1 << log.s
 
 #if GATHER
 // Shared memory holds the colours as three times ten bits, then 32-bit sums: for each 32 bins, each channel's 32.
-KERNEL(1024) gather(const Log log) {
+extern "C" __global__ void __launch_bounds__(1024, 1) gather(const Log log) {
   if (blockIdx.x >= log.totals[log.bucket_count]) return;
   const Job job = log.jobs[blockIdx.x];
   const u32 t = threadIdx.x, alpha = log.colors[0].w;

@@ -7,8 +7,8 @@ use std::ops::{Add, Div, Mul, Neg, Sub};
 use crate::trace::math::{self, Arith};
 use crate::trace::{Id, Op, Program, Stmt, Ty};
 
-/// The parameters of every generated function.
-pub const SIGNATURE: &str = "const real *in, real *out, const Quad *known, const u32 *shared, const real *pool";
+/// The parameters of every generated function. `Four` is a type like `Quad`.
+pub const SIGNATURE: &str = "const real *in, real *out, const Four *known, const u32 *shared, const real *pool";
 
 fn literal(value: f64) -> String {
     match value {
@@ -110,7 +110,7 @@ pub fn function(name: &str, program: &Program) -> String {
         let carrier = ["", "word", "mask"][program.graph.node(id).ty as usize];
         printer.line(1, &format!("out[{plane}] = {carrier}({});", printer.name(id)));
     }
-    format!("INLINE void {name}({SIGNATURE}) {{\n {}\n{}}}\n\n", printer.declarations, printer.body)
+    format!("template <class Four>\nINLINE void {name}({SIGNATURE}) {{\n {}\n{}}}\n\n", printer.declarations, printer.body)
 }
 
 thread_local! {

@@ -109,7 +109,7 @@ impl Buckets {
         let route = preferred.into_iter().chain([Route::Shared, Route::Cache]).find(possible).unwrap_or(Route::Direct);
         let bucket_bins = match route {
             Route::Shared => {
-                bins.div_ceil(knob("BUCKETS", 512)).next_multiple_of(GRAIN).clamp(1024, knob("MOSTBINS", most_bins))
+                bins.div_ceil(knob("BUCKETS", 256)).next_multiple_of(GRAIN).clamp(1024, knob("MOSTBINS", most_bins))
             }
             Route::Cache => far_bins,
             Route::Direct => 1 << (32 - INDEX_BITS - WEIGHT_BITS),
@@ -170,7 +170,7 @@ impl CudaCanvas<'_> {
     fn log_entries(&self, steps: u64) -> usize {
         let multiprocessors = self.cuda.device.multiprocessors as usize;
         let wanted = (knob("PERBIN", 24) as usize * self.window.bins())
-            .max(multiprocessors << knob("LOG", 20))
+            .max(multiprocessors << knob("LOG", 21))
             .min(MOST_ENTRIES_PER_MULTIPROCESSOR * multiprocessors);
         let affordable = self.spare_bytes * 7 / 8 / ENTRY_BYTES / self.workspace.streams.len();
         wanted.min(affordable).min(steps as usize).clamp(1 << 20, 1 << 30)

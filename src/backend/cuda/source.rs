@@ -92,7 +92,7 @@ pub fn iterate(system: &System, blocks: Blocks) -> String {
         let label = if index + 1 == code.paths.len() { "default".into() } else { format!("case {index}") };
         cases += &format!("    {label}: return path{index}(in, out, known, shared, pool);\n");
     }
-    functions += &format!("INLINE void move(u32 path, {SIGNATURE}) {{\n  switch (path) {{\n{cases}  }}\n}}\n\n");
+    functions += &format!("template <class Four>\nINLINE void move(u32 path, {SIGNATURE}) {{\n  switch (path) {{\n{cases}  }}\n}}\n\n");
     functions += &emit::function("step", &code.step);
     let carried: String = code.carried.iter().enumerate().map(|(at, plane)| format!(" DO({at}, {plane})")).collect();
     functions += &format!("#define EACH_CARRIED(DO){carried}\n\n");
@@ -104,7 +104,7 @@ pub fn iterate(system: &System, blocks: Blocks) -> String {
         ("GROUP_BITS", code.paths.len().next_power_of_two().ilog2().min(5)),
         ("XFORMS", system.paths.len() as u32),
         ("MIN_BLOCKS", super::knob("RESIDENT", 1536) / blocks.threads),
-        ("CACHES_NUMBERS", (layout.slice_stride * code.word_bytes() <= SHARED_BYTES).into()),
+        ("CACHES_NUMBERS", ((layout.slice_stride + 4 * system.paths.len()) * code.word_bytes() <= SHARED_BYTES).into()),
         ("HOLDS_COMMON", super::knob("HOLD", 0)),
         ("STEP_AT", quads(layout.step)),
         ("XFORMS_AT", quads(layout.xforms)),
