@@ -82,7 +82,10 @@ INLINE void regroup(real *kept, u32 path, Exchange &exchange, u32 parity) {
 }
 #endif
 
-extern "C" __global__ void __launch_bounds__(THREADS, MIN_BLOCKS) iterate(const Course course) {
+// A step is one long chain of dependent instructions, so many resident threads are worth a few spilled registers.
+const int RESIDENT_THREADS = DOUBLE || __CUDA_ARCH__ == 750 ? 1024 : 1536;
+
+extern "C" __global__ void __launch_bounds__(THREADS, THREADS < 128 ? 16 : RESIDENT_THREADS / THREADS) iterate(const Course course) {
   const u32 t = threadIdx.x, thread = blockIdx.x * THREADS + t, threads = gridDim.x * THREADS;
   const u32 first_orbit = course.first_orbit + blockIdx.x * THREADS;
   real planes[MOVED_PLANES + KEPT_PLANES] = {}, *const kept = planes + MOVED_PLANES;
@@ -118,13 +121,6 @@ extern "C" __global__ void __launch_bounds__(THREADS, MIN_BLOCKS) iterate(const 
     numbers = (const Quad *)cached;
     __syncthreads();
 #endif
-#if HOLDS_COMMON
-    Quad common[XFORMS_AT - STEP_AT];
-#pragma unroll
-    for (int i = 0; i < XFORMS_AT - STEP_AT; i++) common[i] = numbers[STEP_AT + i];
-#else
-    const Quad *const common = numbers + STEP_AT;
-#endif
     const u32 end = min(spell.end, course.end_step), live_from = spell.live_from - first_orbit;
 #pragma unroll 1
     for (; now < end; now++, entry += THREADS) {
@@ -137,7 +133,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, MIN_BLOCKS) iterate(const 
 #endif
       move(PATH, kept, planes, XFORM, shared, course.pool);
       real stepped[KEPT_PLANES] = {};
-      step(planes, stepped, common, shared, course.pool);
+      step(planes, stepped, numbers + STEP_AT, shared, course.pool);
       kept[NEXT] = stepped[NEXT];
 #define KEEP(at, plane) kept[plane] = stepped[plane];
       EACH_CARRIED(KEEP)

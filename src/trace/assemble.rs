@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::fuse::{Fusion, Fusions, MOST_OPERANDS};
 use super::graph::{Graph, Id, Op, Ty};
 use super::prim::Prim;
 use super::schedule::Stmt;
@@ -27,6 +28,7 @@ pub(super) struct Slot {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Code {
     Prim(Prim),
+    Fused(Fusion),
     Copy,
     Fetch,
     /// Goes to the instruction with this index if no lane of the first operand is true.
@@ -39,11 +41,12 @@ pub(super) enum Code {
 pub(super) struct Instruction {
     pub code: Code,
     pub to: Slot,
-    pub args: [Slot; 3],
+    pub args: [Slot; MOST_OPERANDS],
 }
 
 pub(super) struct Assembler<'a, R> {
     graph: &'a Graph,
+    fusions: Fusions,
     slots: FxHashMap<Id, Slot>,
     registers: u32,
     pub code: Vec<Instruction>,
@@ -53,7 +56,8 @@ pub(super) struct Assembler<'a, R> {
 impl<'a, R: Width> Assembler<'a, R> {
     pub fn assemble(graph: &'a Graph, statements: &[Stmt], known: &[Id], outputs: &[(u32, Id)]) -> Self {
         let slots = known.iter().zip(0..).map(|(&id, index)| (id, Slot { bank: Bank::Known, index })).collect();
-        let mut this = Assembler { graph, slots, registers: 0, code: Vec::new(), constants: Vec::new() };
+        let fusions = Fusions::find(graph, statements, outputs);
+        let mut this = Assembler { graph, fusions, slots, registers: 0, code: Vec::new(), constants: Vec::new() };
         for &(index, id) in outputs {
             if matches!(graph.node(id).op, Op::Prim(_) | Op::Fetch) {
                 this.slots.entry(id).or_insert(Slot { bank: Bank::Output, index });
@@ -112,11 +116,17 @@ impl<'a, R: Width> Assembler<'a, R> {
     fn block(&mut self, statements: &[Stmt], active: Option<Slot>) {
         for statement in statements {
             match *statement {
+                Stmt::Let(id) if self.fusions.inner.contains(&id) => {}
                 Stmt::Let(id) => {
                     let node = self.graph.node(id);
-                    let args: Vec<Slot> = node.args().iter().map(|&arg| self.slot(arg)).collect();
+                    let (code, operands) = match (self.fusions.roots.remove(&id), node.op) {
+                        (Some((fusion, operands)), _) => (Code::Fused(fusion), operands),
+                        (None, Op::Prim(prim)) => (Code::Prim(prim), node.args().to_vec()),
+                        (None, _) => (Code::Fetch, node.args().to_vec()),
+                    };
+                    let args: Vec<Slot> = operands.into_iter().map(|arg| self.slot(arg)).collect();
                     let to = self.slot(id);
-                    self.emit(if let Op::Prim(prim) = node.op { Code::Prim(prim) } else { Code::Fetch }, to, &args);
+                    self.emit(code, to, &args);
                 }
                 Stmt::If { condition, holds, ref body } => {
                     let mut lanes = self.slot(condition);

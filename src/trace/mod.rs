@@ -14,6 +14,7 @@
 
 mod assemble;
 mod control;
+mod fuse;
 mod graph;
 pub mod math;
 mod plane;

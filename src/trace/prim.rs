@@ -6,7 +6,7 @@ use super::width::Width;
 
 /// Runs one operation's scalar body over many lanes.
 pub(super) trait Lanes<R> {
-    fn run(self, body: impl Fn([R; 3]) -> R);
+    fn run<const N: usize>(self, body: impl Fn([R; N]) -> R);
 }
 
 /// A 32-bit finaliser (Wellons' low-bias constants) without its last shift, which changes only the low half.
@@ -66,14 +66,24 @@ macro_rules! prims {
             }
 
             #[inline(always)]
-            pub(super) fn run<$R: Width>(self, lanes: impl Lanes<$R>) {
+            pub(super) fn run<R: Width>(self, lanes: impl Lanes<R>) {
                 match self {
-                    $(Self::$name => lanes.run(#[inline(always)] |[$($arg,)* ..]| {
-                        $(let $arg = unwrap!($ty, $arg);)*
-                        wrap!($R, $out, $body)
-                    })),*
+                    $(Self::$name => lanes.run(#[inline(always)] |[$($arg),*]| scalar::$name($($arg),*))),*
                 }
             }
+        }
+
+        /// Each operation on one lane.
+        #[expect(non_snake_case, reason = "the functions have their operations' names")]
+        pub(super) mod scalar {
+            use super::*;
+            $(
+                #[inline(always)]
+                pub fn $name<$R: Width>($($arg: $R),*) -> $R {
+                    $(let $arg = unwrap!($ty, $arg);)*
+                    wrap!($R, $out, $body)
+                }
+            )*
         }
     };
 }

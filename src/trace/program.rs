@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::graph::{self, Graph, Id, Op, TableSource, Ty};
 use super::schedule::{self, Stmt};
-use super::tape::{BLOCK, Planes, Scratch, Tape};
+use super::tape::{BLOCK, Planes, Scratch, Splat, Tape};
 use super::value::{F, I};
 use super::width::Width;
 
@@ -150,8 +150,8 @@ impl Program {
     /// Computes the hoisted values from the parameters, and adds the tables to the pool.
     pub fn bind<R: Width>(&self, params: &[f64], pool: &mut Pool<R>) -> Vec<R> {
         let known = self.host_inputs.iter().map(|&id| match self.graph.node(id).op {
-            Op::Param(index) => [params[index as usize]; BLOCK],
-            Op::TableStart(index) => [f64::word(self.table(index, params, pool)); BLOCK],
+            Op::Param(index) => Splat::of(params[index as usize]),
+            Op::TableStart(index) => Splat::of(f64::word(self.table(index, params, pool))),
             _ => unreachable!("the host's inputs are parameters and tables"),
         });
         let known: Vec<_> = known.collect();
@@ -203,7 +203,7 @@ impl Program {
         input.chunks_mut(pitch).zip(inputs).for_each(|(plane, values)| plane[..lanes].copy_from_slice(values));
         let mut output = vec![R::default(); pitch * self.output_planes()];
         let mut pool = Pool::default();
-        let known: Vec<_> = self.bind(params, &mut pool).into_iter().map(|value| [value; BLOCK]).collect();
+        let known: Vec<_> = self.bind(params, &mut pool).into_iter().map(Splat::of).collect();
         let (from, to) = (Planes { data: &input[..], pitch }, Planes { data: &mut output[..], pitch });
         self.tape().run(lanes, from, to, &known, &[], &pool.words, &mut Scratch::default());
         output.chunks(pitch).map(|plane| plane[..lanes].to_vec()).collect()

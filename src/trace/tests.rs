@@ -21,7 +21,7 @@ fn worst<R: Width>(ours: fn(R) -> R, exact: fn(f64) -> f64, range: [f64; 2], sca
 }
 
 fn polynomials_are_accurate<R: Width>() {
-    let (relative, angular): (fn(f64, f64) -> f64, fn(f64, f64) -> f64) = (|_, y| y.abs(), |x, _| 2.0 + x.abs());
+    let [relative, angular]: [fn(f64, f64) -> f64; 2] = [|_, y| y.abs(), |x, _| 2.0 + x.abs()];
     for range in [[-4.0, 4.0], [-1e4, 1e4]] {
         assert!(worst::<R>(math::sin, libm::sin, range, angular) < 1.0);
         assert!(worst::<R>(math::cos, libm::cos, range, angular) < 1.0);

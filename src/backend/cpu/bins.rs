@@ -3,11 +3,13 @@
 //! Sums are kept as 31-bit halves, which halves the memory that plotting touches. The bins are cut into stripes, each
 //! with a lock. A thread logs its samples by stripe and adds a log when it is full, prefetching as it goes.
 
+use std::array::from_fn;
 use std::sync::Mutex;
 
 use memmap2::MmapMut;
 use rayon::prelude::*;
 
+use super::{RUN, take_turns};
 use crate::backend::Sums;
 use crate::render::RenderError;
 use crate::render::deposit::{COLORS, INDEX_BITS, WEIGHT_BITS};
@@ -18,12 +20,14 @@ use crate::trace::simd::vectorized;
 type Half = [u32; 4];
 
 const LOW_BITS: u32 = 31;
-/// There are fewer stripes than this. The last log takes the samples that missed.
+/// There is a log for each stripe. The last few take the samples that missed, one for each of a run of lanes.
 const LOGS: usize = 64;
+const MOST_STRIPES: usize = LOGS - RUN;
 /// A log is added when it holds this many samples.
-const FULL: usize = 1024;
-/// How many samples ahead a bin is prefetched.
-const AHEAD: usize = 24;
+static FULL: std::sync::LazyLock<usize> =
+    std::sync::LazyLock::new(|| crate::backend::cuda::knob("FULL", 4096) as usize);
+/// How many runs ahead a bin is prefetched.
+static AHEAD: std::sync::LazyLock<usize> = std::sync::LazyLock::new(|| crate::backend::cuda::knob("AHEAD", 8) as usize);
 
 pub struct Bins {
     low: MmapMut,
@@ -43,7 +47,7 @@ impl Bins {
         // Pages are touched now, on all threads, and not later under a stripe's lock.
         low.par_chunks_mut(2 << 20)
             .for_each(|chunk| chunk.iter_mut().step_by(4096).for_each(|byte| *byte = std::hint::black_box(0)));
-        let shift = count.div_ceil(LOGS - 1).next_power_of_two().ilog2().max(2);
+        let shift = count.div_ceil(MOST_STRIPES).next_power_of_two().ilog2().max(2);
         Ok(Bins { low, high: vec![Vec::new(); count.div_ceil(1 << shift)], shift })
     }
 
@@ -57,7 +61,7 @@ impl Bins {
         let low: &[Half] = &bytemuck::cast_slice(&self.low)[first..];
         for (bin, (sums, low)) in (first..).zip(sums.iter_mut().zip(low)) {
             let high = self.high[bin >> self.shift].get(bin & ((1 << self.shift) - 1)).unwrap_or(&[0; 4]);
-            *sums = std::array::from_fn(|c| u64::from(high[c]) << LOW_BITS | u64::from(low[c]));
+            *sums = from_fn(|c| u64::from(high[c]) << LOW_BITS | u64::from(low[c]));
         }
     }
 
@@ -112,18 +116,31 @@ impl Stripe<'_> {
     /// `samples` are bins and shades, and `mask` keeps a bin's place in its stripe.
     #[inline(always)]
     fn add<const WEIGHTED: bool>(&mut self, samples: &[[u32; 2]], mask: u32, colors: &[Half; COLORS]) {
-        let (low, last) = (&mut *self.low, samples.len().saturating_sub(1));
-        for (at, &[bin, shade]) in samples.iter().enumerate() {
-            prefetch(low.as_ptr().wrapping_add((samples[last.min(at + AHEAD)][0] & mask) as usize));
-            let (place, color) = ((bin & mask) as usize, colors[shade as usize % COLORS]);
-            let weight = if WEIGHTED { (shade >> INDEX_BITS) % (1 << WEIGHT_BITS) + 1 } else { 1 };
-            let sums = &mut low[place];
-            let added: Half = std::array::from_fn(|c| sums[c] + color[c] * weight);
-            *sums = added;
-            let [red_green, blue_alpha]: [u64; 2] = bytemuck::cast(added);
-            if (red_green | blue_alpha) & 0x8000_0000_8000_0000 != 0 {
-                carry(sums, self.high, place, mask);
+        let ((runs, rest), start, ahead) = (samples.as_chunks::<4>(), self.low.as_ptr(), *AHEAD);
+        let warm =
+            |run: &[[u32; 2]; 4]| run.iter().for_each(|[bin, _]| prefetch(start.wrapping_add((bin & mask) as usize)));
+        runs.iter().take(ahead).for_each(warm);
+        for (at, &[a, b, c, d]) in runs.iter().enumerate() {
+            if let Some(run) = runs.get(at + ahead) {
+                warm(run);
             }
+            for sample in [a, b, c, d] {
+                self.add_one::<WEIGHTED>(sample, mask, colors);
+            }
+        }
+        rest.iter().for_each(|&sample| self.add_one::<WEIGHTED>(sample, mask, colors));
+    }
+
+    #[inline(always)]
+    fn add_one<const WEIGHTED: bool>(&mut self, [bin, shade]: [u32; 2], mask: u32, colors: &[Half; COLORS]) {
+        let (place, color) = ((bin & mask) as usize, colors[shade as usize % COLORS]);
+        let weight = if WEIGHTED { (shade >> INDEX_BITS) % (1 << WEIGHT_BITS) + 1 } else { 1 };
+        let sums = &mut self.low[place];
+        let added: Half = from_fn(|c| sums[c] + color[c] * weight);
+        *sums = added;
+        let [red_green, blue_alpha]: [u64; 2] = bytemuck::cast(added);
+        if (red_green | blue_alpha) & 0x8000_0000_8000_0000 != 0 {
+            carry(sums, self.high, place, mask);
         }
     }
 }
@@ -153,27 +170,30 @@ impl<'a, 'b> Log<'a, 'b> {
     /// For batches of up to `lanes` samples.
     pub fn new(stripes: &'a Stripes<'b>, lanes: usize) -> Self {
         // The odd number of cache lines keeps the logs' ends out of each other's cache sets.
-        let room = ((FULL + lanes).div_ceil(8) | 1) * 8;
-        let ends = std::array::from_fn(|log| (log * room) as u32);
+        let room = ((*FULL + lanes + RUN).div_ceil(8) | 1) * 8;
+        let ends = from_fn(|log| (log * room) as u32);
         Log { stripes, samples: vec![[0; 2]; room * LOGS], room, ends, table: 0, plotted: 0 }
     }
 
+    /// Logs a whole number of runs.
     pub fn push<R: Width>(&mut self, bins: &[R], shades: &[R]) {
-        assert!(bins.len() + FULL <= self.room);
+        assert!(bins.len() + *FULL <= self.room);
         let (shift, ends, samples) = (self.stripes.shift, &mut self.ends, &mut self.samples[..]);
         vectorized(
             #[inline(always)]
             || {
-                for (bin, shade) in bins.iter().zip(shades) {
-                    // A miss is all ones in its high bits, so it lands in the last log.
-                    let end = &mut ends[(bin.bits() >> shift) as usize % LOGS];
-                    // SAFETY: each log held fewer than `FULL` samples, and has room for a batch more.
-                    unsafe { *samples.get_unchecked_mut(*end as usize) = [bin.bits(), shade.bits()] };
-                    *end += 1;
+                for (bins, shades) in bins.as_chunks::<RUN>().0.iter().zip(shades.as_chunks::<RUN>().0) {
+                    let logs: [u32; RUN] = from_fn(|i| (bins[i].bits() >> shift).min((MOST_STRIPES + i) as u32));
+                    let run: [u64; RUN] = from_fn(|i| bytemuck::cast([bins[i].bits(), shades[i].bits()]));
+                    let places = take_turns(logs, ends);
+                    for (place, sample) in places.into_iter().zip(run) {
+                        // SAFETY: each log held fewer than `FULL` samples, and has room for a batch more.
+                        unsafe { *samples.get_unchecked_mut(place as usize) = bytemuck::cast(sample) };
+                    }
                 }
             },
         );
-        self.add_logs(FULL);
+        self.add_logs(*FULL);
     }
 
     /// Adds all that is logged, and goes on with this colour table.

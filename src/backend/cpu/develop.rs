@@ -120,7 +120,7 @@ impl<'a> Band<'a> {
         let (columns, reach, cell_rows) =
             (darkroom.grid.columns() as usize, darkroom.reach(), darkroom.cell_rows(&pixel_rows));
         let pitch = (columns.div_ceil(BLOCK) | 1) * BLOCK;
-        let splat = |values: &[f32]| values.iter().map(|&value| [value; BLOCK]).collect();
+        let splat = |values: &[f32]| values.iter().copied().map(Splat::of).collect();
         let (input, output, scratch) = (vec![0.0; 5 * pitch], vec![0.0; 5 * pitch], Scratch::default());
         // With several passes no row is finished until the last has reached it.
         let open_rows = if darkroom.grid.passes == 1 { 2 * reach + 1 } else { cell_rows.len() as u32 };

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::RUN;
 use super::bins::{Log, Stripes};
 use super::regroup::Regrouper;
 use crate::render::code::{SLOT_SHIFT, plane, shared};
@@ -46,7 +47,7 @@ impl<'a, R: Width> Tapes<'a, R> {
                 let numbers =
                     &system.numbers::<R>()[tick.slice as usize * layout.slice_stride..][..layout.slice_stride];
                 known.clear();
-                known.extend(numbers.iter().map(|&value| [value; BLOCK]));
+                known.extend(numbers.iter().copied().map(Splat::of));
             }
             if let Some((table, _)) = tables.next_if(|(_, (first_step, _))| *first_step == step) {
                 log.flush(table);
@@ -55,7 +56,7 @@ impl<'a, R: Width> Tapes<'a, R> {
             let (salt, live_from) = (tick.key.wrapping_add(orbits.start), tick.live_from.wrapping_sub(orbits.start));
             let shared: [Splat<R>; shared::COUNT] =
                 [salt, live_from, tick.live_count, center_row, rows, first_bin, u32::MAX]
-                    .map(|word| [R::word(word); BLOCK]);
+                    .map(|word| Splat::of(R::word(word)));
             let mut run = |tape: &Tape<R>, lanes, input: &[R], output: &mut [R], numbers: usize| {
                 let (input, output) = (Planes { data: input, pitch }, Planes { data: output, pitch });
                 tape.run(lanes, input, output, &known[numbers..], &shared, pool, &mut scratch);
@@ -75,7 +76,9 @@ impl<'a, R: Width> Tapes<'a, R> {
             }
             run(&self.step, lanes, sorted, stepped, layout.step);
 
-            log.push(&stepped[span(plane::BIN)], &stepped[span(plane::SHADE)]);
+            let runs = |plane: u32| span(plane).start..span(plane).start + lanes.next_multiple_of(RUN);
+            stepped[runs(plane::BIN)][lanes..].fill(R::word(u32::MAX));
+            log.push(&stepped[runs(plane::BIN)], &stepped[runs(plane::SHADE)]);
             let live = tick.live_from.max(orbits.start)..(tick.live_from + tick.live_count).min(orbits.end);
             tally.steps += live.len() as u64;
             tally.bad += count(&stepped[span(plane::BAD)]);

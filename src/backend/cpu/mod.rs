@@ -25,6 +25,21 @@ const GROUP: usize = 2048;
 /// Canvases of more bins than this take turns, so that a batch holds one large histogram at a time.
 const SMALL: usize = 1 << 20;
 
+/// Loops that store to computed places take this many lanes at a time, and load all before they store any. Many
+/// machines, and most virtual ones, let no load pass a store whose address is not yet known.
+const RUN: usize = 8;
+
+/// The present value of each lane's counter, which then goes up by one.
+#[inline(always)]
+fn take_turns(indices: [u32; RUN], counters: &mut [u32]) -> [u32; RUN] {
+    let mut turns = [0; RUN];
+    for (turn, index) in turns.iter_mut().zip(indices) {
+        let counter = &mut counters[index as usize];
+        (*turn, *counter) = (*counter, *counter + 1);
+    }
+    turns
+}
+
 /// Works on the caller's rayon pool.
 #[derive(Default)]
 pub struct Cpu {
@@ -57,9 +72,14 @@ struct CpuCanvas<'a> {
 impl CpuCanvas<'_> {
     fn run<R: Width>(&mut self, system: &System, steps: Range<u64>, progress: Progress) -> Tally {
         let (orbits, ticks) = system.course(steps.clone());
-        let groups: Vec<_> =
-            split(orbits.clone(), orbits.len().div_ceil(GROUP).next_multiple_of(rayon::current_num_threads()))
-                .collect();
+        let groups: Vec<_> = split(
+            orbits.clone(),
+            orbits
+                .len()
+                .div_ceil(super::cuda::knob("GROUP", GROUP as u32) as usize)
+                .next_multiple_of(rayon::current_num_threads()),
+        )
+        .collect();
         let (tapes, stripes) = (Tapes::<R>::new(system, &self.window), self.bins.stripes(system));
         let run = |orbits| {
             let tally = tapes.run(orbits, &ticks, &stripes);

@@ -205,11 +205,6 @@ impl Stream {
     ) -> Result<(), CudaError> {
         let mut parameters = [std::ptr::from_ref(parameter).cast_mut().cast()];
         unsafe {
-            if super::knob("CARVE", 1) == 1 {
-                // Kernels share a multiprocessor only if they split its memory alike.
-                let attribute = sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT;
-                result::function::set_function_attribute(kernel.0.0, attribute, super::knob("PERCENT", 100) as i32)?;
-            }
             if shared_bytes > 0 {
                 let attribute = sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
                 result::function::set_function_attribute(kernel.0.0, attribute, shared_bytes.cast_signed())?;

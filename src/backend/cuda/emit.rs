@@ -110,7 +110,10 @@ pub fn function(name: &str, program: &Program) -> String {
         let carrier = ["", "word", "mask"][program.graph.node(id).ty as usize];
         printer.line(1, &format!("out[{plane}] = {carrier}({});", printer.name(id)));
     }
-    format!("template <class Four>\nINLINE void {name}({SIGNATURE}) {{\n {}\n{}}}\n\n", printer.declarations, printer.body)
+    format!(
+        "template <class Four>\nINLINE void {name}({SIGNATURE}) {{\n {}\n{}}}\n\n",
+        printer.declarations, printer.body
+    )
 }
 
 thread_local! {

@@ -6,7 +6,7 @@ use bytemuck::cast_slice;
 
 use super::driver::{Address, Device, Kernel, Stream};
 use super::source::{self, ENTRIES_PER_THREAD, Plot};
-use super::{CudaCanvas, CudaError, knob};
+use super::{CudaCanvas, CudaError};
 use crate::backend::{Progress, split};
 use crate::render::deposit::{COLORS, INDEX_BITS, WEIGHT_BITS};
 use crate::render::plan::Tally;
@@ -14,8 +14,14 @@ use crate::render::system::{System, Tick};
 
 /// A log entry's bytes: a record and a bucket.
 const ENTRY_BYTES: usize = 6;
-/// Limits on one launch, which keep it short enough for a desktop's watchdog.
-const MOST_ENTRIES_PER_MULTIPROCESSOR: usize = 6 << 20;
+/// A log this long for each bin makes adding a bucket's sums cost little beside making them.
+const ENTRIES_PER_BIN: usize = 24;
+/// The most orbits that a launch gives each multiprocessor.
+const BATCH_THREADS: u32 = 2048;
+/// A small histogram is still cut into this many buckets, so that counting them seldom collides.
+const FEWEST_BUCKETS: u32 = 256;
+/// A launch is long enough to hide its start, and short enough for a desktop's watchdog and for Ctrl-C.
+const ENTRIES_PER_MULTIPROCESSOR: Range<usize> = 2 << 20..6 << 20;
 const MOST_STEPS: usize = 1 << 14;
 /// Buckets are multiples of this many bins.
 const GRAIN: u32 = 64;
@@ -109,13 +115,13 @@ impl Buckets {
         let route = preferred.into_iter().chain([Route::Shared, Route::Cache]).find(possible).unwrap_or(Route::Direct);
         let bucket_bins = match route {
             Route::Shared => {
-                bins.div_ceil(knob("BUCKETS", 256)).next_multiple_of(GRAIN).clamp(1024, knob("MOSTBINS", most_bins))
+                bins.div_ceil(FEWEST_BUCKETS).next_multiple_of(GRAIN).clamp(1024, most_bins)
             }
             Route::Cache => far_bins,
             Route::Direct => 1 << (32 - INDEX_BITS - WEIGHT_BITS),
         };
         let count = bins.div_ceil(bucket_bins);
-        let sort_threads = knob("SORT", if count > 1024 { 1024 } else { 512 }).min(most_threads);
+        let sort_threads = most_threads.min(if count > 1024 { 1024 } else { 512 });
         Buckets { route, count, bins: bucket_bins, shade_bits, sort_threads }
     }
 
@@ -125,9 +131,9 @@ impl Buckets {
 
     fn job_goal(&self, device: &Device) -> u32 {
         if self.route == Route::Cache {
-            knob("FARJOBS", 32) * self.count
+            32 * self.count
         } else {
-            knob("JOBS", 4) * device.multiprocessors
+            4 * device.multiprocessors
         }
     }
 
@@ -137,7 +143,7 @@ impl Buckets {
         match kernel {
             Plot::Sort => [log.entries.div_ceil(log.chunk), self.sort_threads, 4 * (log.chunk + self.count + 32)],
             Plot::Divide => [1, 1024, 0],
-            Plot::Gather if 2 * (sums + STATIC_BYTES) <= device.shared_bytes => [jobs, knob("GATHER", 512), sums],
+            Plot::Gather if 2 * (sums + STATIC_BYTES) <= device.shared_bytes => [jobs, 512, sums],
             Plot::Gather => [jobs, 1024, sums],
             Plot::GatherFar => [jobs, 1024, 0],
             Plot::Scatter => [8 * device.multiprocessors, 256, 0],
@@ -166,12 +172,12 @@ fn launches(system: &System, steps: usize, most: usize) -> Vec<(usize, Range<u32
 }
 
 impl CudaCanvas<'_> {
-    /// The most entries that a stream's log should hold: enough that adding a bucket's sums costs little beside making them.
+    /// The most entries that a stream's log should hold.
     fn log_entries(&self, steps: u64) -> usize {
         let multiprocessors = self.cuda.device.multiprocessors as usize;
-        let wanted = (knob("PERBIN", 24) as usize * self.window.bins())
-            .max(multiprocessors << knob("LOG", 21))
-            .min(MOST_ENTRIES_PER_MULTIPROCESSOR * multiprocessors);
+        let wanted = (ENTRIES_PER_BIN * self.window.bins())
+            .max(ENTRIES_PER_MULTIPROCESSOR.start * multiprocessors)
+            .min(ENTRIES_PER_MULTIPROCESSOR.end * multiprocessors);
         let affordable = self.spare_bytes * 7 / 8 / ENTRY_BYTES / self.workspace.streams.len();
         wanted.min(affordable).min(steps as usize).clamp(1 << 20, 1 << 30)
     }
@@ -198,7 +204,7 @@ impl CudaCanvas<'_> {
         let (keys, spells) = spells(&ticks);
 
         let workspace = &mut *self.workspace;
-        let streams = &workspace.streams[..knob("STREAMS", 2) as usize];
+        let streams = &workspace.streams;
         let colors: Vec<_> = system.colors.iter().map(|(_, table)| **table).collect();
         let parts =
             [system.numbers(), system.pool(), cast_slice(&keys), cast_slice(&spells), cast_slice(&colors), &[0; 24]];
@@ -206,7 +212,7 @@ impl CudaCanvas<'_> {
 
         let block_count = orbits.len().div_ceil(blocks.threads as usize);
         let most_blocks =
-            ((knob("BATCH", 2048) * device.multiprocessors) as usize).min(capacity / 64) / blocks.threads as usize;
+            ((BATCH_THREADS * device.multiprocessors) as usize).min(capacity / 64) / blocks.threads as usize;
         let batches: Vec<_> =
             split(0..block_count as u32, block_count.div_ceil(most_blocks).next_multiple_of(streams.len())).collect();
         let most_threads = batches.iter().map(|batch| batch.len()).max().unwrap_or(0) * blocks.threads as usize;

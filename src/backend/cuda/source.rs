@@ -74,10 +74,10 @@ impl Blocks {
         let saved = total - total / code.paths.len() as u32;
         let parcel = code.carried.len().next_multiple_of(4) * code.word_bytes();
         let threads = [512, 256, 128, 64].into_iter().find(|threads| threads * parcel <= SHARED_BYTES);
-        let regroup = super::knob("REGROUP", regroup.unwrap_or(saved > 3 * REGROUP_COST / 2) as u32) != 0;
+        let regroup = regroup.unwrap_or(saved > 3 * REGROUP_COST / 2);
         match threads {
-            Some(threads) if regroup => Blocks { threads: super::knob("RTHREADS", threads as u32), regroup },
-            _ => Blocks { threads: super::knob("THREADS", 128), regroup: false },
+            Some(threads) if regroup => Blocks { threads: threads as u32, regroup },
+            _ => Blocks { threads: 128, regroup: false },
         }
     }
 }
@@ -92,7 +92,9 @@ pub fn iterate(system: &System, blocks: Blocks) -> String {
         let label = if index + 1 == code.paths.len() { "default".into() } else { format!("case {index}") };
         cases += &format!("    {label}: return path{index}(in, out, known, shared, pool);\n");
     }
-    functions += &format!("template <class Four>\nINLINE void move(u32 path, {SIGNATURE}) {{\n  switch (path) {{\n{cases}  }}\n}}\n\n");
+    functions += &format!(
+        "template <class Four>\nINLINE void move(u32 path, {SIGNATURE}) {{\n  switch (path) {{\n{cases}  }}\n}}\n\n"
+    );
     functions += &emit::function("step", &code.step);
     let carried: String = code.carried.iter().enumerate().map(|(at, plane)| format!(" DO({at}, {plane})")).collect();
     functions += &format!("#define EACH_CARRIED(DO){carried}\n\n");
@@ -103,9 +105,7 @@ pub fn iterate(system: &System, blocks: Blocks) -> String {
         ("REGROUP", blocks.regroup.into()),
         ("GROUP_BITS", code.paths.len().next_power_of_two().ilog2().min(5)),
         ("XFORMS", system.paths.len() as u32),
-        ("MIN_BLOCKS", super::knob("RESIDENT", 1536) / blocks.threads),
         ("CACHES_NUMBERS", ((layout.slice_stride + 4 * system.paths.len()) * code.word_bytes() <= SHARED_BYTES).into()),
-        ("HOLDS_COMMON", super::knob("HOLD", 0)),
         ("STEP_AT", quads(layout.step)),
         ("XFORMS_AT", quads(layout.xforms)),
         ("XFORM_QUADS", quads(layout.xform_stride)),
