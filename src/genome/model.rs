@@ -117,7 +117,7 @@ pub enum OpacityLaw {
     Power,
     /// They weigh the opacity.
     Linear,
-    /// The opacity is the chance that one is plotted.
+    /// They weigh the opacity, up to 1: the mean, without the noise, of plotting each with that chance.
     Chance,
 }
 

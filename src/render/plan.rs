@@ -10,7 +10,7 @@ use super::frame::Frame;
 use super::grid::Grid;
 use super::settings::{Precision, Settings};
 use super::system::{Setting, Slice, System};
-use crate::genome::{Genome, Palette};
+use crate::genome::{Camera, Genome, Layer, Palette};
 
 /// What became of the steps that were run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -55,18 +55,27 @@ pub struct Plan {
     pub is_blurred: bool,
 }
 
+/// Each moment's camera and layers, and the factor on its samples' weights.
+fn exposure(frame: &Frame) -> Vec<(&Camera, &[Layer], f64)> {
+    let (genome, moments) = (&frame.genome, &frame.moments);
+    let Some(last) = moments.last() else { return vec![(&genome.camera, &genome.layers, 1.0)] };
+    let mean = moments.iter().map(|moment| moment.weight).sum::<f64>() / moments.len() as f64;
+    // flam3 works out densities with the scale at the shutter's end.
+    let growth = last.camera.scale / genome.camera.scale;
+    moments.iter().map(|moment| (&moment.camera, &moment.layers[..], moment.weight / mean * growth * growth)).collect()
+}
+
 impl Plan {
     pub fn new(frame: &Frame, settings: &Settings) -> Result<Plan, RenderError> {
         let genome = &frame.genome;
         genome.validate().map_err(|error| RenderError::Genome(error.to_string()))?;
-        let mut moments: Vec<_> =
-            frame.moments.iter().map(|moment| (&moment.camera, &moment.layers, moment.weight)).collect();
-        if moments.is_empty() {
-            moments.push((&genome.camera, &genome.layers, 1.0));
-        }
+        let moments = exposure(frame);
         let layers = || moments.iter().flat_map(|moment| moment.1);
-        let xforms = layers().flat_map(|layer| &layer.xforms);
-        let visibilities: Vec<f64> = xforms.map(|xform| visibility(genome.orbits.opacity, xform.opacity)).collect();
+        let xforms = moments.iter().flat_map(|&(_, layers, weight)| {
+            layers.iter().flat_map(|layer| &layer.xforms).map(move |xform| (xform, weight))
+        });
+        let visibilities: Vec<f64> =
+            xforms.map(|(xform, weight)| visibility(genome.orbits.opacity, xform.opacity) * weight).collect();
         let mut palettes: Vec<&Palette> = layers().map(|layer| &layer.palette).collect();
         palettes.dedup_by(|a, b| std::sync::Arc::ptr_eq(&a.colors, &b.colors));
         let setting = Setting {

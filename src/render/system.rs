@@ -1,7 +1,7 @@
 //! One chaos game, ready to run: its code, the numbers for each moment, and what each step of an orbit uses.
 //!
 //! Motion blur moves along the orbit: early steps use the shutter's first moment and late steps its last. So a blurred
-//! frame has the same orbits as a still, and a temporal filter's weights become numbers of steps.
+//! frame has the same orbits as a still, however many moments it has.
 
 use std::ops::Range;
 
@@ -27,6 +27,7 @@ const MOST_CHOICE_ENTRIES: usize = 1 << 18;
 pub struct Slice<'a> {
     pub camera: &'a Camera,
     pub layer: &'a Layer,
+    /// A factor on the weight of its samples.
     pub weight: f64,
 }
 
@@ -149,7 +150,8 @@ impl<'a> Builder<'a> {
             finals: finals.iter().map(|versions| (Shape::of(versions), optional(versions))).collect(),
             chooses: xforms.len() > 1,
             xaos: row_owners.len() > 1,
-            hides: xforms.iter().flatten().any(|xform| xform.opacity <= 0.0),
+            hides: xforms.iter().flatten().any(|xform| xform.opacity <= 0.0)
+                || slices.iter().any(|slice| slice.weight <= 0.0),
             weighted: setting.units.weighted,
             linear_palette: sampling.linear,
             replaces_bad_finals: setting.orbits.limit.is_finite(),
@@ -189,7 +191,8 @@ impl<'a> Builder<'a> {
 
     fn xform_numbers(&self, slice: usize, index: usize) -> Vec<f64> {
         let xform = self.xforms[index][slice];
-        let weight = self.setting.units.fine_weight(deposit::visibility(self.setting.orbits.opacity, xform.opacity));
+        let visibility = deposit::visibility(self.setting.orbits.opacity, xform.opacity) * self.slices[slice].weight;
+        let weight = self.setting.units.fine_weight(visibility);
         let mut numbers = vec![weight, self.rows[index] as f64];
         self.structure.paths[self.paths[index]].numbers(xform, &mut numbers);
         numbers
@@ -212,17 +215,12 @@ impl<'a> Builder<'a> {
         (store(&all), store(&pool.words))
     }
 
-    /// The slice of each step: each gets a share of the plotted steps in proportion to its weight.
+    /// The slice of each step. The plotted steps are shared out evenly.
     fn slice_of_steps(&self) -> Vec<u32> {
-        let Orbits { length, warm_up, .. } = *self.setting.orbits;
-        let (total, mut sum) = (self.slices.iter().map(|slice| slice.weight).sum::<f64>(), 0.0);
-        let mut steps = Vec::new();
-        for (index, slice) in (0..).zip(self.slices) {
-            sum += slice.weight;
-            steps.resize((sum / total * f64::from(length)).round() as usize, index);
-        }
-        steps.resize(length as usize, 0);
-        [vec![steps[0]; warm_up as usize], steps].concat()
+        let (Orbits { length, warm_up, .. }, count) = (*self.setting.orbits, self.slices.len() as u64);
+        let slice =
+            |step: u32| (u64::from(2 * step.saturating_sub(warm_up) + 1) * count / u64::from(2 * length)) as u32;
+        (0..warm_up + length).map(slice).collect()
     }
 
     /// As many palettes as keep each within about four levels of the next.

@@ -59,11 +59,10 @@ fn half_turns<T: Arith>(x: T) -> (T, T, T) {
 
 /// Absolute error: about two ulps of 1, plus one ulp of the angle.
 #[inline(always)]
-#[expect(clippy::approx_constant, reason = "a fitted coefficient")]
 pub fn sin<T: Arith>(x: T) -> T {
     let (t, first, second) = half_turns(x);
     #[rustfmt::skip]
-    let sum = polynomial(t * t, [3.14159264, -5.16771008, 2.55007739, -0.598290411, 0.0776559123], [
+    let sum = polynomial(t * t, [PI, -5.16771008, 2.55007739, -0.598290411, 0.0776559123], [
         PI, -5.167712780049969, 2.5501640398773007, -0.5992645293189447, 0.0821458865731029,
         -0.007370430505916944, 0.0004662998161898394, -2.1903497074626018e-05, 7.697826768224191e-07,
     ]);

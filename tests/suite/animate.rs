@@ -92,26 +92,23 @@ pub fn trials() -> Vec<Trial> {
     let mut trials = Vec::from(plain.map(|(name, test)| trial(format!("animate::{name}"), &[], test)));
     trials.push(trial("animate::makes_a_video", &["ffmpeg", "ffprobe"].map(Need::Program), makes_a_video));
     trials.push(trial("animate::leaves_whole_files_when_interrupted", &[Need::Program("kill")], is_interrupted));
-    // Our temporal filters give the shutter's ends fewer samples where flam3's give dimmer ones, which makes the ends
-    // of a streak grainier. So those cases take more samples, and show only that the picture beneath is the same.
-    for (name, frame, quality, attributes) in [
-        ("box", 2, 200, ""),
-        ("at_a_key", 4, 200, r#"supersample="2""#),
-        ("passes", 1, 200, r#"passes="2" interpolation_type="linear""#),
-        ("smooth", 5, 200, r#"interpolation="smooth""#),
-        ("gaussian", 6, 1600, r#"temporal_filter_type="gaussian" temporal_filter_width="2""#),
-        ("exp", 9, 1600, r#"temporal_filter_type="exp" temporal_filter_exp="2" temporal_filter_width="1.5""#),
+    for (name, frame, attributes) in [
+        ("box", 2, ""),
+        ("at_a_key", 4, r#"supersample="2""#),
+        ("passes", 1, r#"passes="2" interpolation_type="linear""#),
+        ("smooth", 5, r#"interpolation="smooth""#),
+        ("gaussian", 6, r#"temporal_filter_type="gaussian" temporal_filter_width="2""#),
+        ("exp", 9, r#"temporal_filter_type="exp" temporal_filter_exp="2" temporal_filter_width="1.5""#),
     ] {
-        let test = move || blur_agrees_with_flam3(frame, quality, attributes);
+        let test = move || blur_agrees_with_flam3(frame, attributes);
         trials.push(trial(format!("animate::blur_agrees_with_flam3::{name}"), &[Need::Program("flam3-animate")], test));
     }
     trials
 }
 
-fn blur_agrees_with_flam3(frame: u32, quality: u32, attributes: &str) {
+fn blur_agrees_with_flam3(frame: u32, attributes: &str) {
     let xml = keyframes(4, &format!(r#"temporal_samples="100" {attributes}"#));
-    // Density estimation depends on the number of samples.
-    let folder = Folder::with(&if quality == 200 { xml } else { xml.replace(r#"radius="2""#, r#"radius="0""#) });
+    let folder = Folder::with(&xml);
     let theirs = ["1", "2", "3", "4"].map(|seed| {
         let variables = [("in", "a.flame"), ("out", "b.png"), ("nthreads", "1"), ("bits", "64"), ("isaac_seed", seed)];
         let mut flam3 = assert_cmd::Command::new("flam3-animate");
@@ -125,8 +122,7 @@ fn blur_agrees_with_flam3(frame: u32, quality: u32, attributes: &str) {
         let ours = &folder.frames(&format!("--begin {frame} --end {frame} {options}"))[0];
         mean(theirs.iter().map(|theirs| rms(ours, theirs)).collect())
     };
-    let seeds = 0..800_u32.div_ceil(quality);
-    let blurred = mean(seeds.map(|seed| distance(format!("--quality {quality} --seed {seed}"))).collect());
+    let blurred = mean((0..4).map(|seed| distance(format!("--seed {seed}"))).collect());
     let sharp = distance("--temporal-samples 1".into());
     println!("flam3's noise is {noise:.3}; ours differs by {blurred:.3}, and by {sharp:.3} without blur");
     assert!(blurred <= NOISE_MARGIN * noise && sharp > 2.0 * noise);

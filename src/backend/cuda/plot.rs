@@ -114,9 +114,7 @@ impl Buckets {
         let preferred = route.or((samples < u64::from(bins)).then_some(Route::Direct));
         let route = preferred.into_iter().chain([Route::Shared, Route::Cache]).find(possible).unwrap_or(Route::Direct);
         let bucket_bins = match route {
-            Route::Shared => {
-                bins.div_ceil(FEWEST_BUCKETS).next_multiple_of(GRAIN).clamp(1024, most_bins)
-            }
+            Route::Shared => bins.div_ceil(FEWEST_BUCKETS).next_multiple_of(GRAIN).clamp(1024, most_bins),
             Route::Cache => far_bins,
             Route::Direct => 1 << (32 - INDEX_BITS - WEIGHT_BITS),
         };
@@ -130,11 +128,7 @@ impl Buckets {
     }
 
     fn job_goal(&self, device: &Device) -> u32 {
-        if self.route == Route::Cache {
-            32 * self.count
-        } else {
-            4 * device.multiprocessors
-        }
+        if self.route == Route::Cache { 32 * self.count } else { 4 * device.multiprocessors }
     }
 
     /// The blocks, threads and shared bytes of a kernel's launch.
