@@ -217,7 +217,7 @@ impl<'a> Builder<'a> {
 
     /// The slice of each step. The plotted steps are shared out evenly.
     fn slice_of_steps(&self) -> Vec<u32> {
-        let (Orbits { length, warm_up, .. }, count) = (*self.setting.orbits, self.slices.len() as u64);
+        let (&Orbits { length, warm_up, .. }, count) = (self.setting.orbits, self.slices.len() as u64);
         let slice =
             |step: u32| (u64::from(2 * step.saturating_sub(warm_up) + 1) * count / u64::from(2 * length)) as u32;
         (0..warm_up + length).map(slice).collect()
