@@ -5,6 +5,7 @@ pub mod animation;
 pub mod backend;
 pub mod genome;
 pub mod golden;
+pub mod histogram;
 pub mod output;
 pub mod render;
 #[doc(hidden)]

@@ -17,12 +17,31 @@ pub type Sums = [u64; 4];
 /// Is told, from any thread, of each batch of steps that is finished.
 pub type Progress<'a> = &'a (dyn Fn(u64) + Sync);
 
+/// What an executor needs to draw a plan. Amounts of memory are in bytes.
+#[derive(Clone, Copy, Debug)]
+pub struct Appetite {
+    /// The room for a canvas on the card, or `None` if canvases are on the host.
+    pub card: Option<usize>,
+    /// What a canvas takes at most for each bin.
+    pub bin_bytes: usize,
+    /// What a canvas needs beside its bins, and what it is fastest with.
+    pub least_scratch: usize,
+    pub best_scratch: usize,
+    /// What the executor takes on the host, however many pictures it draws.
+    pub host_bytes: usize,
+    /// How many orbits keep it busy.
+    pub orbits: u64,
+}
+
 pub trait Executor: Sync {
     /// `cpu` or `cuda`.
     fn name(&self) -> &'static str;
 
     /// Compiles what the plan needs. Several threads may do this at once, also while another is drawing.
     fn prepare(&self, plan: &Plan) -> Result<(), RenderError>;
+
+    /// What the plan's canvases will need. This does not wait for other pictures.
+    fn appetite(&self, plan: &Plan) -> Result<Appetite, RenderError>;
 
     /// An empty histogram for a window of the plan's grid. This may wait until another canvas is dropped.
     fn canvas(&self, plan: &Plan, window: Window) -> Result<Box<dyn Canvas + '_>, RenderError>;

@@ -8,6 +8,7 @@ mod doctor;
 mod flam3_draw;
 mod flam3_genome;
 mod input;
+mod interrupt;
 mod journal;
 mod kernel;
 mod options;
@@ -16,6 +17,7 @@ mod render;
 mod shard;
 mod studio;
 mod test;
+mod tonemap;
 mod variations;
 
 use std::path::PathBuf;
@@ -24,7 +26,6 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 const WRONG_USAGE: u8 = 2;
-const INTERRUPTED: u8 = 130;
 const STAND_INS: [&str; 3] = ["flam3-render", "flam3-animate", "flam3-genome"];
 
 /// Draws fractal flames, fast, with the same bytes on every GPU and CPU.
@@ -39,6 +40,7 @@ struct Cli {
 enum Command {
     Render(render::Args),
     Animate(animate::Args),
+    Tonemap(tonemap::Args),
     Check(check::Args),
     Convert(convert::Args),
     Compare(compare::Args),
@@ -76,15 +78,11 @@ fn parse() -> Cli {
 
 pub fn main() -> ExitCode {
     let command = parse().command;
-    // Without the handler an interrupt only leaves a temporary file behind.
-    ctrlc::set_handler(|| {
-        flamekiln::output::remove_unfinished_files();
-        std::process::exit(INTERRUPTED.into());
-    })
-    .ok();
+    interrupt::listen();
     let outcome = match command {
         Command::Render(args) => render::run(args),
         Command::Animate(args) => animate::run(args),
+        Command::Tonemap(args) => tonemap::run(args),
         Command::Kernel(args) => kernel::run(args),
         Command::Variations(args) => variations::run(args),
         Command::Doctor(args) => doctor::run(args),

@@ -129,7 +129,7 @@ pub struct Hardware {
     /// The GPU to use, from 0
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub device: usize,
-    /// The most memory to use on the host and on the card each, such as 6G [default: what is free]
+    /// The most memory to use on the host and on the card each, such as 6G. A picture that needs more is drawn in tiles [default: what is free]
     #[arg(long, value_name = "SIZE")]
     pub memory: Option<bytesize::ByteSize>,
 }

@@ -21,6 +21,7 @@ pub struct Picture {
 pub struct Stats {
     /// `cpu` or `cuda`.
     pub backend: &'static str,
+    /// Where tiles overlap, samples of less than full opacity may count twice as plotted.
     pub tally: Tally,
     /// Tracing the genome, and on a GPU starting CUDA and compiling or loading the kernels.
     pub compile: Duration,

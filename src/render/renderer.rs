@@ -3,15 +3,17 @@
 use std::sync::{Mutex, OnceLock};
 use std::time::Instant;
 
+use super::budget::Budget;
+use super::easel::Easel;
 use super::error::RenderError;
 use super::frame::Frame;
-use super::picture::{Picture, Stats};
+use super::picture::Picture;
 use super::plan::Plan;
 use super::settings::Settings;
+use super::tiling::{Demands, Tiling};
+use crate::backend::Executor;
 use crate::backend::cpu::Cpu;
-use crate::backend::cuda::{Cuda, CudaError, driver};
-use crate::backend::{Executor, Progress};
-use crate::output::Image;
+use crate::backend::cuda::{CONTEXT_BYTES, Cuda, CudaError, driver};
 
 /// Roughly the seconds that one core takes over a step or a bin, that compiling a kernel takes, that starting CUDA takes
 /// with a first compile, and that the GPU needs to step an orbit through, however few there are.
@@ -36,7 +38,7 @@ pub struct Machine {
     pub backend: Backend,
     /// The GPU's number.
     pub device: usize,
-    /// The most bytes to use, on the host and on the card each.
+    /// The most bytes to use, on the host and on the card each. A histogram that needs more is drawn in tiles.
     pub memory: Option<usize>,
 }
 
@@ -45,6 +47,7 @@ pub struct Machine {
 #[derive(Default)]
 pub struct Renderer {
     machine: Machine,
+    budget: Budget,
     cpu: Cpu,
     cuda: OnceLock<Result<Cuda, CudaError>>,
     /// The time that the CPU would have needed for the pictures that suit a GPU, so far.
@@ -73,25 +76,38 @@ impl Renderer {
         settings: &Settings,
         progress: &(dyn Fn(f64) + Sync),
     ) -> Result<Picture, RenderError> {
-        let started = Instant::now();
+        self.set_up(frame, settings, Demands { whole_image: true, ..Demands::default() })?.picture(progress)
+    }
+
+    /// Gets ready to draw a picture that need not fit in memory: see [`Easel::stream`].
+    pub fn easel(&self, frame: &Frame, settings: &Settings) -> Result<Easel<'_>, RenderError> {
+        self.set_up(frame, settings, Demands::default())
+    }
+
+    /// Plans a picture's memory, and waits until other pictures leave that much.
+    pub(crate) fn set_up(
+        &self,
+        frame: &Frame,
+        settings: &Settings,
+        demands: Demands,
+    ) -> Result<Easel<'_>, RenderError> {
+        let (started, is_auto) = (Instant::now(), self.machine.backend == Backend::Auto);
         let plan = Plan::new(frame, settings)?;
-        let executor = self.executor(&plan)?;
+        let host = self.budget.total(self.machine.memory);
+        let tile = |executor: &dyn Executor| Tiling::new(&plan, executor.appetite(&plan)?, host, demands);
+        // Sending sums to a GPU takes about as long as developing them where they are.
+        let mut executor = if demands.develops_only && is_auto { &self.cpu } else { self.executor(&plan)? };
+        let tiling = match tile(executor) {
+            Err(error) if is_auto && executor.name() != self.cpu.name() => {
+                executor = &self.cpu;
+                self.passed_over.get_or_init(|| error.to_string());
+                tile(executor)?
+            }
+            tiling => tiling?,
+        };
         let compile = started.elapsed();
-        let mut canvas = executor.canvas(&plan, plan.grid.whole())?;
-
-        let (started, all) = (Instant::now(), plan.steps as f64 * plan.genome.layers.len() as f64);
-        let progress: Progress = &|steps| progress(steps as f64 / all);
-        let tally = canvas.draw(&plan, 0..plan.steps, progress)?;
-        let iterate = started.elapsed();
-
-        let darkroom = plan.darkroom(&tally)?;
-        let mut data = vec![0; darkroom.layout.bytes()];
-        canvas.develop(&darkroom, 0..plan.grid.size[1], &mut data)?;
-        let stats = Stats { backend: executor.name(), tally, compile, iterate, filter: started.elapsed() - iterate };
-        Ok(Picture {
-            image: Image { size: plan.grid.size, alpha: settings.transparent, depth: settings.depth, data },
-            stats,
-        })
+        let lease = self.budget.lease(tiling.canvas_bytes + tiling.buffer_bytes, tiling.shared_bytes);
+        Ok(Easel::new(plan, executor, tiling, lease, compile))
     }
 
     /// The executor for a plan, prepared for it.
@@ -99,6 +115,7 @@ impl Renderer {
     pub fn executor(&self, plan: &Plan) -> Result<&dyn Executor, RenderError> {
         let gpu = || {
             let Machine { device, memory, .. } = self.machine;
+            let memory = memory.map(|bytes| bytes.saturating_sub(CONTEXT_BYTES));
             let cuda = self.cuda.get_or_init(|| Cuda::open(device, memory)).as_ref().map_err(CudaError::clone)?;
             cuda.prepare(plan).map(|()| cuda as &dyn Executor)
         };

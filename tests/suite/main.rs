@@ -9,6 +9,7 @@ mod compare;
 mod golden;
 mod interpolation;
 mod kernels;
+mod large;
 mod reader;
 mod render;
 mod stand_ins;
@@ -24,6 +25,7 @@ fn main() {
         compare::trials(),
         golden::trials(),
         interpolation::trials(),
+        large::trials(),
         reader::trials(),
         stand_ins::trials(),
         render::trials(),

@@ -12,9 +12,10 @@ use rayon::prelude::*;
 
 use self::bins::Bins;
 use self::group::Tapes;
-use super::{Canvas, Executor, Progress, Sums, split};
+use super::{Appetite, Canvas, Executor, Progress, Sums, split};
 use crate::render::RenderError;
 use crate::render::darkroom::Darkroom;
+use crate::render::deposit::{COLORS, WEIGHT_BITS};
 use crate::render::grid::Window;
 use crate::render::plan::{Plan, Tally};
 use crate::render::system::System;
@@ -24,6 +25,8 @@ use crate::trace::Width;
 const GROUP: usize = 2048;
 /// Canvases of more bins than this take turns, so that a batch holds one large histogram at a time.
 const SMALL: usize = 1 << 20;
+/// What a thread takes for its orbits and logs.
+const THREAD_BYTES: usize = 2 << 20;
 
 /// Loops that store to computed places take this many lanes at a time, and load all before they store any. Many
 /// machines, and most virtual ones, let no load pass a store whose address is not yet known.
@@ -53,6 +56,26 @@ impl Executor for Cpu {
 
     fn prepare(&self, _: &Plan) -> Result<(), RenderError> {
         Ok(())
+    }
+
+    fn appetite(&self, plan: &Plan) -> Result<Appetite, RenderError> {
+        let (grid, threads) = (plan.grid, rayon::current_num_threads());
+        // Each sum that passes 2^31 may double its stripe, which is at most a 31st of the bins.
+        let weight_bits = if plan.systems.iter().any(|system| system.weighted) { WEIGHT_BITS } else { 0 };
+        let samples = plan.steps.saturating_mul(plan.genome.layers.len() as u64);
+        let wide_stripes = (samples >> (31 - COLORS.ilog2() - weight_bits)).min(33) as usize;
+        // A developing band keeps the rows of cells that the filters reach or, with several passes, all of its own.
+        let reached = 4 * grid.gutter + 2 * grid.supersample + 8;
+        let rows = if grid.passes == 1 { reached } else { 8 * reached + 32 * grid.supersample };
+        let scratch = threads * (THREAD_BYTES + 16 * rows as usize * grid.columns() as usize);
+        Ok(Appetite {
+            card: None,
+            bin_bytes: 16 + wide_stripes.div_ceil(2),
+            least_scratch: scratch,
+            best_scratch: scratch,
+            host_bytes: 0,
+            orbits: 128 * threads as u64,
+        })
     }
 
     fn canvas(&self, _: &Plan, window: Window) -> Result<Box<dyn Canvas + '_>, RenderError> {

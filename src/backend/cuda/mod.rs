@@ -11,7 +11,7 @@ mod plot;
 pub mod source;
 
 use std::ops::Range;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use bytemuck::cast_slice;
 
@@ -20,7 +20,7 @@ pub use self::error::CudaError;
 use self::modules::Modules;
 pub use self::plot::Route;
 use self::source::Blocks;
-use super::{Canvas, Executor, Progress, Sums};
+use super::{Appetite, Canvas, Executor, Progress, Sums};
 use crate::render::RenderError;
 use crate::render::code::Code;
 use crate::render::darkroom::Darkroom;
@@ -35,6 +35,11 @@ pub fn knob(name: &str, default: u32) -> u32 {
 
 /// The least memory, beside the histogram, that a canvas works in.
 pub const LEAST_SCRATCH: usize = 32 << 20;
+/// Larger logs than this are no faster.
+const BEST_SCRATCH: usize = 2 << 30;
+/// What a context takes of the card's memory, and with the driver and the compiler of the host's.
+pub const CONTEXT_BYTES: usize = 600_000_000;
+const HOST_BYTES: usize = 500_000_000;
 /// What is left of the card's free memory for modules and for other programs.
 const MARGIN: usize = 128 << 20;
 
@@ -50,6 +55,8 @@ pub struct Cuda {
     pub strategy: Strategy,
     /// The most of the card's memory to use.
     memory: usize,
+    /// The first [`Cuda::room`], with which every picture is planned: asking again would wait for the canvas in use.
+    first_room: OnceLock<Result<usize, CudaError>>,
     modules: Modules,
     /// Held by the one canvas that there may be at a time.
     workspace: Mutex<Workspace>,
@@ -68,7 +75,14 @@ struct Workspace {
 impl Cuda {
     pub fn open(index: usize, memory: Option<usize>) -> Result<Cuda, CudaError> {
         let (device, memory) = (Device::open(index)?, memory.unwrap_or(usize::MAX));
-        Ok(Cuda { device, strategy: Strategy::default(), memory, modules: Modules::new(), workspace: Mutex::default() })
+        Ok(Cuda {
+            device,
+            strategy: Strategy::default(),
+            memory,
+            first_room: OnceLock::new(),
+            modules: Modules::new(),
+            workspace: Mutex::default(),
+        })
     }
 
     fn module(&self, source: &str) -> Result<Arc<Module>, CudaError> {
@@ -146,6 +160,21 @@ impl Executor for Cuda {
             }
             plan.systems.iter().try_for_each(kernel)?;
             Ok(others.into_iter().try_for_each(|thread| thread.join().expect("compiling does not panic"))?)
+        })
+    }
+
+    fn appetite(&self, plan: &Plan) -> Result<Appetite, RenderError> {
+        let (room, grid) = (self.first_room.get_or_init(|| self.room()).clone()?, plan.grid);
+        // The lowest band that is developed: eight rows of pixels and all that their filters reach.
+        let band = 68 * (9 * grid.supersample + 4 * grid.gutter) as usize * grid.columns() as usize;
+        let least_scratch = LEAST_SCRATCH.max(band);
+        Ok(Appetite {
+            card: Some(room),
+            bin_bytes: size_of::<Sums>(),
+            least_scratch,
+            best_scratch: BEST_SCRATCH.min(room / 4).max(least_scratch),
+            host_bytes: HOST_BYTES,
+            orbits: 2048 * u64::from(self.device.multiprocessors),
         })
     }
 
