@@ -27,8 +27,6 @@ pub struct Appetite {
     /// What a canvas needs beside its bins, and what it is fastest with.
     pub least_scratch: usize,
     pub best_scratch: usize,
-    /// What the executor takes on the host, however many pictures it draws.
-    pub host_bytes: usize,
     /// How many orbits keep it busy.
     pub orbits: u64,
 }

@@ -4,6 +4,7 @@ use std::sync::{Mutex, OnceLock};
 use std::time::Instant;
 
 use super::budget::Budget;
+use super::deep_zoom;
 use super::easel::Easel;
 use super::error::RenderError;
 use super::frame::Frame;
@@ -13,7 +14,7 @@ use super::settings::Settings;
 use super::tiling::{Demands, Tiling};
 use crate::backend::Executor;
 use crate::backend::cpu::Cpu;
-use crate::backend::cuda::{CONTEXT_BYTES, Cuda, CudaError, driver};
+use crate::backend::cuda::{CONTEXT_BYTES, Cuda, CudaError, HOST_BYTES, LEAST_SCRATCH, driver};
 
 /// Roughly the seconds that one core takes over a step or a bin, that compiling a kernel takes, that starting CUDA takes
 /// with a first compile, and that the GPU needs to step an orbit through, however few there are.
@@ -92,9 +93,13 @@ impl Renderer {
         demands: Demands,
     ) -> Result<Easel<'_>, RenderError> {
         let (started, is_auto) = (Instant::now(), self.machine.backend == Backend::Auto);
-        let plan = Plan::new(frame, settings)?;
+        let plan = deep_zoom::plan(frame, settings)?;
         let host = self.budget.total(self.machine.memory);
-        let tile = |executor: &dyn Executor| Tiling::new(&plan, executor.appetite(&plan)?, host, demands);
+        let tile = |executor: &dyn Executor| {
+            // Once CUDA has started, pictures on the CPU go without its share of the host too.
+            let taken = if matches!(self.cuda.get(), Some(Ok(_))) { HOST_BYTES } else { 0 };
+            Tiling::new(&plan, executor.appetite(&plan)?, host, taken, demands)
+        };
         // Sending sums to a GPU takes about as long as developing them where they are.
         let mut executor = if demands.develops_only && is_auto { &self.cpu } else { self.executor(&plan)? };
         let tiling = match tile(executor) {
@@ -119,8 +124,10 @@ impl Renderer {
             let cuda = self.cuda.get_or_init(|| Cuda::open(device, memory)).as_ref().map_err(CudaError::clone)?;
             cuda.prepare(plan).map(|()| cuda as &dyn Executor)
         };
+        let is_cramped = self.machine.memory.is_some_and(|bytes| bytes <= CONTEXT_BYTES + LEAST_SCRATCH);
         let why = match self.machine.backend {
             Backend::Cuda => return gpu(),
+            Backend::Auto if driver::is_installed() && is_cramped => "CUDA needs more memory than is allowed".into(),
             Backend::Auto if driver::is_installed() && self.suits_gpu(plan) => match gpu() {
                 Ok(executor) => return Ok(executor),
                 Err(error) => error.to_string(),

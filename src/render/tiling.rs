@@ -58,9 +58,15 @@ fn check(needed: usize, room: usize, place: &str, demands: Demands) -> Result<()
 }
 
 impl Tiling {
-    /// The fewest tiles that fit `host` bytes and the executor's card.
-    pub fn new(plan: &Plan, appetite: Appetite, host: usize, demands: Demands) -> Result<Tiling, RenderError> {
-        let Appetite { card, bin_bytes, least_scratch, best_scratch, host_bytes, orbits } = appetite;
+    /// The fewest tiles that fit the executor's card and `host` bytes, of which some are `taken`.
+    pub fn new(
+        plan: &Plan,
+        appetite: Appetite,
+        host: usize,
+        taken: usize,
+        demands: Demands,
+    ) -> Result<Tiling, RenderError> {
+        let Appetite { card, bin_bytes, least_scratch, best_scratch, orbits } = appetite;
         let (grid, genome, layout) = (plan.grid, &plan.genome, plan.settings.layout(plan.grid.size));
         let taps = Taps::new(&genome.filter, grid.supersample, genome.camera.pixel_aspect);
         let spread = Kernels::gutter(&genome.estimator, grid.supersample);
@@ -82,7 +88,7 @@ impl Tiling {
 
         // A lower tile would be mostly halo.
         let least_rows = if demands.one_tile { height } else { halos.div_ceil(supersample).max(8).min(height) };
-        let (fixed, least_band) = (PROGRAM_BYTES + host_bytes, LEAST_BAND_ROWS.min(height));
+        let (fixed, least_band) = (PROGRAM_BYTES + taken, LEAST_BAND_ROWS.min(height));
         let least_host = fixed + on_host(least_rows) + buffers(least_band, 1);
         if bins(least_rows) > Window::MOST_BINS {
             let (needed, most) = (bins(least_rows), Window::MOST_BINS);
@@ -91,7 +97,7 @@ impl Tiling {
             )));
         }
         if let Some(room) = card {
-            check(canvas(least_rows) + CONTEXT_BYTES, room + CONTEXT_BYTES, "the GPU's memory", demands)?;
+            check(canvas(least_rows) + CONTEXT_BYTES, room + CONTEXT_BYTES.min(host), "the GPU's memory", demands)?;
         }
         check(least_host, host, "memory", demands)?;
 
@@ -163,7 +169,7 @@ mod tests {
 
     fn card(room: usize) -> Appetite {
         let (least_scratch, best_scratch) = (32 << 20, (room / 4).min(2 << 30));
-        Appetite { card: Some(room), bin_bytes: 32, least_scratch, best_scratch, host_bytes: 500_000_000, orbits: 1 }
+        Appetite { card: Some(room), bin_bytes: 32, least_scratch, best_scratch, orbits: 1 }
     }
 
     #[test]
@@ -175,7 +181,7 @@ mod tests {
         ] {
             let (plan, room) = (plan(attributes), 5_400_000_000);
             let darkroom = plan.darkroom(&Tally::default()).unwrap();
-            let tiling = Tiling::new(&plan, card(room), 6_000_000_000, Demands::default()).unwrap();
+            let tiling = Tiling::new(&plan, card(room), 6_000_000_000, 0, Demands::default()).unwrap();
             assert!(
                 tiling.count > 1 && tiling.buffer_bytes < plan.settings.layout(plan.grid.size).bytes() + (64 << 20)
             );
@@ -190,7 +196,7 @@ mod tests {
 
     #[test]
     fn a_large_card_is_tiled_only_past_the_bins_of_a_window() {
-        let count = |size| Tiling::new(&plan(size), card(140 << 30), 1 << 40, Demands::default()).unwrap().count;
+        let count = |size| Tiling::new(&plan(size), card(140 << 30), 1 << 40, 0, Demands::default()).unwrap().count;
         assert_eq!([r#"size="24000 16000""#, r#"size="40000 30000""#].map(count), [1, 2]);
     }
 }

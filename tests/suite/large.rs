@@ -161,7 +161,7 @@ fn timed(place: Place) {
     desk.refuses(&format!("render a.flame --time 1s --width 2000 {}", place.cramped), "in one tile");
 }
 
-/// A Sierpinski triangle 10^-9 wide at (100, -70) looks like one of width 1 at the origin.
+/// A Sierpinski triangle 10^-9 wide at (100, -70) looks like a well warmed-up one of width 1 at the origin.
 fn deep_zoom(place: Place) {
     let desk = Desk::empty();
     let draw = |[x, y]: [f64; 2], width: f64, options: &str| {
@@ -169,18 +169,20 @@ fn deep_zoom(place: Place) {
             let [e, f] = [(x + u * width) / 2.0, (y + v * width) / 2.0];
             format!(r#"<xform weight="1" color="0" linear="1" coefs="0.5 0 0 0.5 {e} {f}"/>"#)
         };
-        let view = format!(r#"size="64 64" quality="200" center="{x} {y}" scale="{}""#, 64.0 / width);
+        // Exposure would otherwise grow with the zoom.
+        let exposure = r#"quality="200" logscale_k2="0.1""#;
+        let view = format!(r#"size="64 64" rotate="31" {exposure} center="{x} {y}" scale="{}""#, 64.0 / width);
         desk.write("a.flame", flame(&view, &[[-0.5, -0.5], [0.5, -0.5], [-0.5, 0.5]].map(corner).concat()));
         desk.run(&format!("render a.flame -o a.png {} {options}", place.roomy));
         Image::open(desk.0.path().join("a.png")).unwrap().data
     };
-    let shallow = draw([0.0; 2], 1.0, "");
+    let shallow = draw([0.0; 2], 1.0, "--set fuse=1000");
     let error = |deep: Vec<u8>| {
         let differences = deep.iter().zip(&shallow).map(|(a, b)| f64::from(a.abs_diff(*b)));
         differences.sum::<f64>() / shallow.iter().map(|&level| f64::from(level)).sum::<f64>()
     };
     let [auto, single] = ["", "--precision single"].map(|options| error(draw([100.0, -70.0], 1e-9, options)));
-    assert!(auto < 0.02 && single > 0.9, "{auto} and {single}");
+    assert!(auto < 0.001 && single > 0.9, "{auto} and {single}");
 }
 
 fn refusal_names_enough_memory() {

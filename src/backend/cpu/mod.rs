@@ -73,7 +73,6 @@ impl Executor for Cpu {
             bin_bytes: 16 + wide_stripes.div_ceil(2),
             least_scratch: scratch,
             best_scratch: scratch,
-            host_bytes: 0,
             orbits: 128 * threads as u64,
         })
     }

@@ -39,7 +39,7 @@ pub const LEAST_SCRATCH: usize = 32 << 20;
 const BEST_SCRATCH: usize = 2 << 30;
 /// What a context takes of the card's memory, and with the driver and the compiler of the host's.
 pub const CONTEXT_BYTES: usize = 600_000_000;
-const HOST_BYTES: usize = 500_000_000;
+pub const HOST_BYTES: usize = 500_000_000;
 /// What is left of the card's free memory for modules and for other programs.
 const MARGIN: usize = 128 << 20;
 
@@ -173,7 +173,6 @@ impl Executor for Cuda {
             bin_bytes: size_of::<Sums>(),
             least_scratch,
             best_scratch: BEST_SCRATCH.min(room / 4).max(least_scratch),
-            host_bytes: HOST_BYTES,
             orbits: 2048 * u64::from(self.device.multiprocessors),
         })
     }

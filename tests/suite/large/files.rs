@@ -22,7 +22,7 @@ fn tonemap_equals_a_render_with_its_settings() {
     let desk = saved();
     for (options, extension) in [
         ("--set gamma=2.2 --set brightness=9 --depth 16", "png"),
-        ("--set estimator_radius=1 --set filter=1.5 --set filter_shape=hamming", "png"),
+        ("--set estimator_radius=1 --set filter=0.8 --set filter_shape=hamming", "png"),
         ("--set estimator_radius=0", "exr"),
     ] {
         desk.render(&format!("{options} -o drawn.{extension}"));

@@ -16,16 +16,10 @@ fn saved_steps(desk: &Desk) -> u64 {
     if desk.has("a.hist") { open() } else { 0 }
 }
 
-/// Starts a render that would take hours, and waits for its first checkpoint.
-fn start(desk: &Desk, options: &str) -> Child {
-    let arguments =
-        format!("render a.flame -q --quality 3e7 --histogram a.hist --resume --checkpoint-every 10ms {options}");
-    let (before, mut child) = (saved_steps(desk), desk.command(&arguments).stderr(Stdio::piped()).spawn().unwrap());
-    while saved_steps(desk) == before {
-        assert_eq!(child.try_wait().unwrap(), None);
-        sleep(Duration::from_millis(10));
-    }
-    child
+/// Starts a render that would take very long.
+fn start(desk: &Desk, interval: &str, options: &str) -> Child {
+    let options = format!("--quality 3e7 --histogram a.hist --resume --checkpoint-every {interval} {options}");
+    desk.command(&format!("render a.flame -q {options}")).stderr(Stdio::piped()).spawn().unwrap()
 }
 
 /// Resumes to a quality a little above what is saved, and compares that with a plain render.
@@ -40,7 +34,11 @@ fn finish(desk: &Desk, options: &str, place: Place) {
 pub fn killed_and_resumed(place: Place) {
     let (desk, mut random) = (Desk::new(LARGE), Xoshiro256PlusPlus::seed_from_u64(1));
     for options in [place.roomy, place.cramped].repeat(3) {
-        let mut child = start(&desk, options);
+        let (before, mut child) = (saved_steps(&desk), start(&desk, "10ms", options));
+        while saved_steps(&desk) == before {
+            assert_eq!(child.try_wait().unwrap(), None);
+            sleep(Duration::from_millis(10));
+        }
         sleep(Duration::from_millis(random.random_range(0..150)));
         child.kill().and_then(|()| child.wait()).unwrap();
     }
@@ -50,11 +48,17 @@ pub fn killed_and_resumed(place: Place) {
 pub fn signals_save(place: Place) {
     let desk = Desk::new(SMALL);
     for signal in ["INT", "TERM"] {
-        let child = start(&desk, place.roomy);
-        // Twice, as `timeout` sends it.
-        let send = format!("kill -{signal} {0}; kill -{signal} {0} || true", child.id());
-        ends(desk.program("sh").args(["-c", &send]), 0, "");
-        let output = child.wait_with_output().unwrap();
+        let before = saved_steps(&desk);
+        // A signal that comes before drawing has begun finds nothing to save, so it is sent later and later.
+        let saves = |delay: u32| {
+            let child = start(&desk, "1h", place.roomy);
+            sleep(Duration::from_millis(100 << delay));
+            // Twice, as `timeout` sends it.
+            let send = format!("kill -{signal} {0}; kill -{signal} {0} || true", child.id());
+            ends(desk.program("sh").args(["-c", &send]), 0, "");
+            Some(child.wait_with_output().unwrap()).filter(|_| saved_steps(&desk) > before)
+        };
+        let output = (0..8).find_map(saves).expect("nothing was saved");
         assert_eq!(output.status.code(), Some(130));
         assert!(String::from_utf8_lossy(&output.stderr).contains("a.hist is saved"));
     }
