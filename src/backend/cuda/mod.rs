@@ -3,7 +3,7 @@
 pub mod cache;
 mod develop;
 pub mod driver;
-mod emit;
+pub mod emit;
 mod error;
 mod modules;
 pub mod nvrtc;
@@ -50,9 +50,14 @@ pub struct Strategy {
     pub route: Option<Route>,
 }
 
+/// Gives the source to compile in place of a module's own.
+pub type Rewrite = Box<dyn Fn(&str) -> String + Send + Sync>;
+
 pub struct Cuda {
     pub device: Device,
     pub strategy: Strategy,
+    /// For benchmarks.
+    pub rewrite: Option<Rewrite>,
     /// The most of the card's memory to use.
     memory: usize,
     /// The first [`Cuda::room`], with which every picture is planned: asking again would wait for the canvas in use.
@@ -78,6 +83,7 @@ impl Cuda {
         Ok(Cuda {
             device,
             strategy: Strategy::default(),
+            rewrite: None,
             memory,
             first_room: OnceLock::new(),
             modules: Modules::new(),
@@ -86,7 +92,8 @@ impl Cuda {
     }
 
     fn module(&self, source: &str) -> Result<Arc<Module>, CudaError> {
-        self.modules.get(&self.device, source)
+        let rewritten = self.rewrite.as_ref().map(|rewrite| rewrite(source));
+        self.modules.get(&self.device, rewritten.as_deref().unwrap_or(source))
     }
 
     fn blocks(&self, code: &Code) -> Blocks {
