@@ -15,6 +15,9 @@ pub struct LayerTrack<'a> {
     chaos: Vec<Vec<Keyed>>,
     /// 1 in the keys that have this layer. The others borrow it, unseen.
     presence: Keyed,
+    weight: Keyed,
+    /// The square of the density, raised in the keys whose samples are shared by fewer layers than the blend's.
+    share: Keyed,
     pub palette: PaletteTrack<'a>,
 }
 
@@ -37,7 +40,11 @@ impl<'a> LayerTrack<'a> {
             align::slots(keys, &lists, is_final, first).into_iter().map(|slot| Lane::new(slot, keys, spins)).collect()
         };
         let xforms = lanes(|layer| &layer.xforms, false, 0);
+        let most = keys.iter().map(|key| key.layers.len()).max()? as f64;
+        let shares = keys.iter().zip(&layers).map(|(key, it)| it.density * it.density * most / key.layers.len() as f64);
         Some(LayerTrack {
+            weight: keyed(&layers, |layer| layer.weight),
+            share: keyed(&shares.collect::<Vec<_>>(), |&share| share),
             keys,
             finals: lanes(|layer| &layer.finals, true, xforms.len()),
             chaos: xforms.iter().map(|lane| chaos_row(&layers, lane.slot.index, &xforms)).collect(),
@@ -65,7 +72,8 @@ impl<'a> LayerTrack<'a> {
             }
         }
         let finals = self.finals.iter().map(|lane| lane.at(self.keys, mix, spin));
-        Layer { xforms, finals: finals.collect(), palette }
+        let (weight, density) = (mix.of(self.weight).max(0.0), mix.of(self.share).max(0.0).sqrt());
+        Layer { xforms, finals: finals.collect(), palette, weight, density }
     }
 }
 

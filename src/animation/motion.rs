@@ -63,6 +63,9 @@ fn add(xform: &mut Xform, amplitude: &Xform, swing: f64) {
     xform.animate += swing * amplitude.animate;
     add_all(&mut xform.coefs, &amplitude.coefs);
     add_all(&mut xform.post, &amplitude.post);
+    add_all(xform.depth_coefs.as_flattened_mut(), amplitude.depth_coefs.as_flattened());
+    add_all(xform.depth_post.as_flattened_mut(), amplitude.depth_post.as_flattened());
+    add_all(&mut xform.target_color, &amplitude.target_color);
     terms::include(&mut xform.terms, &amplitude.terms);
     for (at, change) in amplitude.terms.iter().enumerate() {
         if let Some(index) = terms::counterpart(&xform.terms, &amplitude.terms, at) {

@@ -94,5 +94,6 @@ fn looped(layer: &Layer, spin: Option<Spin>) -> Layer {
         xforms: layer.xforms.iter().map(moved).map(spun).collect(),
         finals: layer.finals.iter().map(moved).collect(),
         palette: layer.palette.clone(),
+        ..*layer
     }
 }

@@ -3,7 +3,7 @@
 use std::array::from_fn;
 
 use super::mix::{Mix, ends, keyed};
-use crate::genome::{Camera, Curves, Estimator, Filter, Genome, Space, Timing, Tone};
+use crate::genome::{Camera, Curves, Estimator, Filter, Genome, Grading, Jitter, Rig, Space, Timing, Tone};
 
 /// The blend of the keys, with no layer.
 pub fn genome(keys: &[Genome], mix: &Mix) -> Genome {
@@ -53,7 +53,39 @@ pub fn camera(keys: &[Genome], mix: &Mix) -> Camera {
             z_position: of(|camera| camera.space.z_position),
             depth_of_field: of(|camera| camera.space.depth_of_field),
             blur_curve: of(|camera| camera.space.blur_curve),
+            rig: rig(keys, mix),
         },
+        jitter: Jitter { share: of(|camera| camera.jitter.share), radius: of(|camera| camera.jitter.radius) },
+    }
+}
+
+fn rig(keys: &[Genome], mix: &Mix) -> Rig {
+    let of = |number: &dyn Fn(&Rig) -> f64| mix.of(keyed(keys, |key| number(&key.camera.space.rig)));
+    Rig {
+        bank: of(&|rig| rig.bank),
+        position: from_fn(|axis| of(&|rig| rig.position[axis])),
+        blur_scale: of(&|rig| rig.blur_scale),
+        blur_fade: of(&|rig| rig.blur_fade),
+        focus: from_fn(|axis| of(&|rig| rig.focus[axis])),
+        focus_area: of(&|rig| rig.focus_area),
+        focus_exponent: of(&|rig| rig.focus_exponent),
+        fog: of(&|rig| rig.fog),
+        fog_start: of(&|rig| rig.fog_start),
+        fog_color: from_fn(|channel| of(&|rig| rig.fog_color[channel])),
+        ..keys[0].camera.space.rig
+    }
+}
+
+fn grading(keys: &[Genome], mix: &Mix) -> Grading {
+    let values = |number: &dyn Fn(&Grading) -> f64| keyed(keys, |key| number(&key.tone.grading));
+    Grading {
+        contrast: mix.positive_of(values(&|grading| grading.contrast)),
+        low_density: mix.of(values(&|grading| grading.low_density)),
+        white_level: mix.positive_of(values(&|grading| grading.white_level)),
+        balance: from_fn(|channel| mix.of(values(&|grading| grading.balance[channel]))),
+        saturation: mix.of(values(&|grading| grading.saturation)),
+        foreground: mix.of(values(&|grading| grading.foreground)),
+        ..keys[0].tone.grading
     }
 }
 
@@ -74,6 +106,7 @@ pub fn tone(keys: &[Genome], mix: &Mix) -> Tone {
         background: from_fn(|channel| mix.of(keyed(keys, |key| key.tone.background[channel]))),
         curves: None,
         early_clip: first.early_clip,
+        grading: grading(keys, mix),
     }
 }
 

@@ -73,7 +73,14 @@ pub const FILTERS: Words<FilterShape> = &[
     ("wide_gaussian", FilterShape::WideGaussian),
     ("lanczos2_squared", FilterShape::Lanczos2Squared),
     ("lanczos3_squared", FilterShape::Lanczos3Squared),
+    ("mitchell_smooth", FilterShape::MitchellSmooth),
+    ("sinepow5", FilterShape::SinePower5),
+    ("sinepow10", FilterShape::SinePower10),
+    ("sinepow15", FilterShape::SinePower15),
 ];
+
+/// Starts the names of JWildfire's attributes. Its own flames leave it out, as other editors give some another meaning.
+pub const EFFECT: &str = "kiln_jwf_";
 
 /// A flame's settings. Those up to `palette_interpolation` are flam3's; the names of `kiln_` ones are our own.
 ///
@@ -86,6 +93,9 @@ pub fn of_genome(genome: &mut Genome) -> Fields<'_> {
     let blends =
         &[("hsv", Blend::Hsv), ("hsv_circular", Blend::HsvCircular), ("rgb", Blend::Rgb), ("sweep", Blend::Sweep)];
     let opacities = &[("power", Opacity::Power), ("linear", Opacity::Linear), ("chance", Opacity::Chance)];
+    let (rig, grading) = (&mut camera.space.rig, &mut tone.grading);
+    let ([x, y, z], [focus_x, focus_y, focus_z]) = (&mut rig.position, &mut rig.focus);
+    let [red, green, blue] = &mut grading.balance;
     vec![
         ("time", real(&mut genome.time)),
         ("size", Field::Counts(&mut genome.size)),
@@ -133,6 +143,34 @@ pub fn of_genome(genome: &mut Genome) -> Fields<'_> {
         ("kiln_orbit_limit", Field::Bound(&mut orbits.limit)),
         ("kiln_start_after_first", choice(&mut orbits.start_after_first, SWITCH)),
         ("kiln_opacity", choice(&mut orbits.opacity, opacities)),
+        ("kiln_rig", choice(&mut rig.enabled, SWITCH)),
+        ("kiln_round_filter", choice(&mut filter.round, SWITCH)),
+        ("kiln_supersampled_contrast", choice(&mut grading.supersampled_contrast, SWITCH)),
+        ("kiln_jwf_cam_roll", real(&mut rig.bank)),
+        ("kiln_jwf_cam_pos_x", real(x)),
+        ("kiln_jwf_cam_pos_y", real(y)),
+        ("kiln_jwf_cam_pos_z", real(z)),
+        ("kiln_jwf_cam_dof_scale", real(&mut rig.blur_scale)),
+        ("kiln_jwf_cam_dof_fade", real(&mut rig.blur_fade)),
+        ("kiln_jwf_new_dof", choice(&mut rig.has_focus, SWITCH)),
+        ("kiln_jwf_cam_xfocus", real(focus_x)),
+        ("kiln_jwf_cam_yfocus", real(focus_y)),
+        ("kiln_jwf_cam_zfocus", real(focus_z)),
+        ("kiln_jwf_cam_dof_area", real(&mut rig.focus_area)),
+        ("kiln_jwf_cam_dof_exponent", real(&mut rig.focus_exponent)),
+        ("kiln_jwf_cam_zdimish", real(&mut rig.fog)),
+        ("kiln_jwf_cam_zdimdist", real(&mut rig.fog_start)),
+        ("kiln_jwf_cam_zdimcolor", Field::Reals(&mut rig.fog_color)),
+        ("kiln_jwf_antialias_amount", real(&mut camera.jitter.share)),
+        ("kiln_jwf_antialias_radius", real(&mut camera.jitter.radius)),
+        ("kiln_jwf_contrast", real(&mut grading.contrast)),
+        ("kiln_jwf_low_density_brightness", real(&mut grading.low_density)),
+        ("kiln_jwf_white_level", real(&mut grading.white_level)),
+        ("kiln_jwf_balancing_red", real(red)),
+        ("kiln_jwf_balancing_green", real(green)),
+        ("kiln_jwf_balancing_blue", real(blue)),
+        ("kiln_jwf_saturation", real(&mut grading.saturation)),
+        ("kiln_jwf_fg_opacity", real(&mut grading.foreground)),
     ]
 }
 
@@ -141,14 +179,34 @@ pub const SPLINES: [&str; 4] = ["overall_curve", "red_curve", "green_curve", "bl
 
 /// How a palette is looked up: attributes of a flame, or of one of its layers.
 pub fn of_palette(palette: &mut Palette) -> Fields<'_> {
-    let indexings = &[("bands", Indexing::Bands), ("ends", Indexing::Ends), ("nearest", Indexing::Nearest)];
+    let indexings = &[
+        ("bands", Indexing::Bands),
+        ("ends", Indexing::Ends),
+        ("nearest", Indexing::Nearest),
+        ("short", Indexing::Short),
+    ];
     vec![
         ("palette_mode", choice(&mut palette.linear, &[("step", false), ("linear", true)])),
         ("kiln_palette_indexing", choice(&mut palette.indexing, indexings)),
     ]
 }
 
+pub fn of_layer(layer: &mut Layer) -> Fields<'_> {
+    let mut fields = vec![("weight", real(&mut layer.weight)), ("density", real(&mut layer.density))];
+    fields.extend(of_palette(&mut layer.palette));
+    fields
+}
+
 pub fn of_xform(xform: &mut Xform) -> Fields<'_> {
+    let colorings = &[
+        ("DIFFUSION", Coloring::Blend),
+        ("NONE", Coloring::Keep),
+        ("CYCLIC", Coloring::Cycle),
+        ("TARGET", Coloring::Target),
+        ("TARGETG", Coloring::PaletteTarget),
+        ("DISTANCE", Coloring::Distance),
+    ];
+    let ([yz_coefs, zx_coefs], [yz_post, zx_post]) = (&mut xform.depth_coefs, &mut xform.depth_post);
     vec![
         ("weight", real(&mut xform.weight)),
         ("color", real(&mut xform.color)),
@@ -158,6 +216,12 @@ pub fn of_xform(xform: &mut Xform) -> Fields<'_> {
         ("coefs", Field::Reals(&mut xform.coefs)),
         ("post", Field::Reals(&mut xform.post)),
         ("opacity", real(&mut xform.opacity)),
+        ("kiln_jwf_color_type", choice(&mut xform.coloring, colorings)),
+        ("kiln_jwf_targetcolor", Field::Reals(&mut xform.target_color)),
+        ("kiln_jwf_yzCoefs", Field::Reals(yz_coefs)),
+        ("kiln_jwf_zxCoefs", Field::Reals(zx_coefs)),
+        ("kiln_jwf_yzPost", Field::Reals(yz_post)),
+        ("kiln_jwf_zxPost", Field::Reals(zx_post)),
     ]
 }
 
@@ -171,7 +235,14 @@ pub fn of_motion(motion: &mut Motion) -> Fields<'_> {
 }
 
 pub fn find<'a, 'b>(fields: &'a mut Fields<'b>, key: &str) -> Option<&'a mut Field<'b>> {
-    fields.iter_mut().find(|(name, _)| *name == key).map(|(_, field)| field)
+    find_with(fields, key, false)
+}
+
+/// With `effects`, the key may leave out [`EFFECT`].
+pub fn find_with<'a, 'b>(fields: &'a mut Fields<'b>, key: &str, effects: bool) -> Option<&'a mut Field<'b>> {
+    let is_key = |name: &str| name.eq_ignore_ascii_case(key);
+    let is_named = |name: &str| is_key(name) || effects && name.strip_prefix(EFFECT).is_some_and(is_key);
+    fields.iter_mut().find(|(name, _)| is_named(name)).map(|(_, field)| field)
 }
 
 impl Field<'_> {

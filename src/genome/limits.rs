@@ -30,6 +30,7 @@ limits! {
     ITEMS = 500_000, "the number of elements and attributes in a flame";
     NAME = 4096, "the length of a name in bytes";
     LAYERS = 64, "the number of layers";
+    LAYER_WEIGHT = 100, "the weight or density of a layer";
     XFORMS = 1000, "the number of xforms in a layer";
     FINAL_XFORMS = 32, "the number of final xforms in a layer";
     XFORM_VARIATIONS = 128, "the number of variations in an xform";

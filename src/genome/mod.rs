@@ -6,6 +6,7 @@
 mod curves;
 mod dialect;
 mod document;
+mod effects;
 mod embedded;
 mod error;
 mod fields;
@@ -24,6 +25,7 @@ mod xml;
 
 pub use curves::Curves;
 pub use document::{Document, Flame, ReadOptions, read, read_file};
+pub use effects::*;
 pub use error::{Cause, Problem, ReadError};
 pub use model::*;
 pub use names::FLAM3_VARIATIONS;

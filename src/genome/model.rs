@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Curves, Xform};
+use super::{Curves, Grading, Jitter, Rig, Xform};
 
 /// The editor whose conventions a flame follows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -32,7 +32,7 @@ pub struct Genome {
     /// The number of histograms that are log-scaled separately.
     pub passes: u32,
     pub camera: Camera,
-    /// Independent systems drawn into one histogram. Only JWildfire's files have more than one.
+    /// Independent systems that share the samples of one histogram. Only JWildfire's files have more than one.
     pub layers: Vec<Layer>,
     pub orbits: Orbits,
     pub estimator: Estimator,
@@ -47,6 +47,17 @@ pub struct Layer {
     /// Applied in order to a copy of each point. Each one's opacity is the chance that it is applied.
     pub finals: Vec<Xform>,
     pub palette: Palette,
+    /// A factor on the colours, and not on the density.
+    pub weight: f64,
+    /// The square root of a factor on the density.
+    pub density: f64,
+}
+
+impl Layer {
+    /// A layer of full weight and density, with no final xform.
+    pub fn new(xforms: Vec<Xform>, palette: Palette) -> Layer {
+        Layer { xforms, finals: Vec::new(), palette, weight: 1.0, density: 1.0 }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -67,6 +78,8 @@ pub enum Indexing {
     Ends,
     /// At the entry nearest to c·(n − 1).
     Nearest,
+    /// At the entry nearest to c·(n − 2).
+    Short,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -81,9 +94,10 @@ pub struct Camera {
     /// A pixel's width over its height.
     pub pixel_aspect: f64,
     pub space: Space,
+    pub jitter: Jitter,
 }
 
-/// The 3D camera. With all fields 0 the view is straight down the z axis. Angles are in radians.
+/// The 3D camera. By default the view is straight down the z axis. Angles are in radians.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Space {
     pub pitch: f64,
@@ -92,6 +106,7 @@ pub struct Space {
     pub z_position: f64,
     pub depth_of_field: f64,
     pub blur_curve: f64,
+    pub rig: Rig,
 }
 
 /// The rules of the chaos game.
@@ -136,6 +151,8 @@ pub struct Filter {
     pub shape: FilterShape,
     /// With a radius of 0 a pixel is its top left bin, as in Fractorium, and not the mean of its middle ones.
     pub corner_at_zero: bool,
+    /// The shape is a function of the distance from the pixel, with JWildfire's spacing of taps.
+    pub round: bool,
 }
 
 /// Each is named for what it computes, which is not always what flam3 calls it.
@@ -159,6 +176,11 @@ pub enum FilterShape {
     /// flam3's, with the window squared.
     Lanczos2Squared,
     Lanczos3Squared,
+    /// JWildfire's.
+    MitchellSmooth,
+    SinePower5,
+    SinePower10,
+    SinePower15,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -178,6 +200,7 @@ pub struct Tone {
     pub curves: Option<Curves>,
     /// Tone-map each bin before the spatial filter.
     pub early_clip: bool,
+    pub grading: Grading,
 }
 
 /// How a keyframe is blended and blurred in an animation.
@@ -258,6 +281,7 @@ impl Default for Genome {
                 rotate: 0.0,
                 pixel_aspect: 1.0,
                 space: Space::default(),
+                jitter: Jitter::default(),
             },
             layers: Vec::new(),
             orbits: Orbits {
@@ -269,7 +293,7 @@ impl Default for Genome {
                 opacity: OpacityLaw::Power,
             },
             estimator: Estimator { radius: 9.0, minimum: 0.0, curve: 0.4 },
-            filter: Filter { radius: 0.5, shape: FilterShape::Gaussian, corner_at_zero: false },
+            filter: Filter { radius: 0.5, shape: FilterShape::Gaussian, corner_at_zero: false, round: false },
             tone: Tone {
                 brightness: 4.0,
                 gain: 268.0 / 256.0,
@@ -282,6 +306,7 @@ impl Default for Genome {
                 background: [0.0; 3],
                 curves: None,
                 early_clip: false,
+                grading: Grading::default(),
             },
             timing: Timing {
                 temporal_samples: 1000,

@@ -63,6 +63,22 @@ const PREFIXES: &[(&str, &str)] = &[
     ("w2r", "waves2_radial"),
 ];
 
+/// Other names of parameters: the variation, its own name for the parameter, and the other.
+#[rustfmt::skip]
+const PARAMS: &[(&str, &str, &str)] = &[
+    ("bubblet3d", "exponentz", "exponent_z"), ("bubblet3d", "symmetryz", "symmetry_z"),
+    ("bubblet3d", "modusblur", "modus_blur"),
+    ("cpow2", "spread", "range"),
+    ("octapol", "radius", "r"),
+    ("prose3d", "crvsc", "srvsc"),
+    ("rational3", "t3", "a"), ("rational3", "t2", "b"), ("rational3", "t1", "c"), ("rational3", "tc", "d"),
+    ("rational3", "b3", "e"), ("rational3", "b2", "f"), ("rational3", "b1", "g"), ("rational3", "bc", "h"),
+    ("vibration2", "dm2", "d2m"), ("vibration2", "dmfreq2", "d2mfreq"),
+    ("vibration2", "tm2", "t2m"), ("vibration2", "tmfreq2", "t2mfreq"),
+    ("vibration2", "fm2", "f2m"), ("vibration2", "fmfreq2", "f2mfreq"),
+    ("vibration2", "am2", "a2m"), ("vibration2", "amfreq2", "a2mfreq"),
+];
+
 /// The variation's number in flam3, in whichever stage it is used.
 pub fn flam3_number(variation: &Variation) -> Option<usize> {
     FLAM3_VARIATIONS.iter().position(|name| name.eq_ignore_ascii_case(variation.name))
@@ -89,7 +105,12 @@ pub fn spellings(form: Form, param: &Param) -> impl Iterator<Item = String> {
         let (stage, name) = split_stage(&name);
         let prefixes = ALIASES.iter().chain(PREFIXES).filter(|(_, full)| *full == name).map(|(prefix, _)| *prefix);
         let mut others: Vec<_> = prefixes.chain([name]).map(|prefix| format!("{prefix}_{bare}")).collect();
-        others.extend((name == "octapol" && bare == "radius").then(|| "octapol_r".into()));
+        // JWildfire puts the variation's name before the whole attribute of some plug-ins.
+        others.extend(param.spelling.map(str::to_ascii_lowercase));
+        others.extend(others.iter().map(|other| format!("{name}_{other}")).collect::<Vec<_>>());
+        let renamed = PARAMS.iter().filter(|(variation, own, _)| (*variation, *own) == (name, &bare));
+        others.extend(renamed.map(|(_, _, other)| format!("{name}_{other}")));
+        others.extend((name == "mobiq").then(|| format!("mobiq_q{bare}")));
         others.push(bare);
         others.iter().map(|other| format!("{stage}{other}")).chain(others.clone()).collect::<Vec<_>>()
     });
@@ -100,8 +121,9 @@ pub fn spellings(form: Form, param: &Param) -> impl Iterator<Item = String> {
 pub fn owner(key: &str) -> Option<Form> {
     static OWNERS: LazyLock<BTreeMap<String, Form>> = LazyLock::new(|| {
         let mut owners = BTreeMap::new();
-        for (form, param) in main_forms().flat_map(|form| form.variation.params.iter().map(move |param| (form, param)))
-        {
+        let params = main_forms().flat_map(|form| form.variation.params.iter().map(move |param| (form, param)));
+        // No other editor leaves JWildfire's extra parameters behind, so there they are reported.
+        for (form, param) in params.filter(|(_, param)| !param.only_jwildfire) {
             let keeps_bare = form.variation.name.eq_ignore_ascii_case("mobius");
             for spelling in spellings(form, param).filter(|it| keeps_bare || !it.eq_ignore_ascii_case(param.name)) {
                 owners.entry(spelling).or_insert(form);

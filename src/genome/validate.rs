@@ -52,6 +52,8 @@ impl Genome {
             positive("gamma", tone.gamma),
             positive("kiln_white", tone.white),
             positive("logscale_k2", tone.density_scale.unwrap_or(1.0)),
+            positive("contrast", tone.grading.contrast),
+            positive("white_level", tone.grading.white_level),
             not_negative("filter", self.filter.radius),
             not_negative("brightness", tone.brightness),
             not_negative("kiln_gain", tone.gain),
@@ -109,7 +111,10 @@ fn check_curves(curves: &Curves) -> Result<(), Cause> {
 }
 
 fn check_layer(layer: &Layer) -> Result<(), Cause> {
-    let Layer { xforms, finals, palette } = layer;
+    let Layer { xforms, finals, palette, weight, density } = layer;
+    for (name, value) in [("the weight of a layer", *weight), ("the density of a layer", *density)] {
+        finite(name, &[value]).and(not_negative(name, value)).and(limits::LAYER_WEIGHT.check(value))?;
+    }
     limits::XFORMS.count(xforms.len())?;
     limits::FINAL_XFORMS.count(finals.len())?;
     limits::PALETTE.count(palette.colors.len())?;

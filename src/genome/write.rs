@@ -1,7 +1,7 @@
 //! Writes a genome as XML.
 
 use super::dialect::Editor;
-use super::fields::{self, FILTERS, Fields, SPLINES, spell};
+use super::fields::{self, EFFECT, FILTERS, Fields, SPLINES, spell};
 use super::palette::STANDARD_LENGTH;
 use super::read::FORM_WORDS;
 use super::xml::{Attribute, Element, escape};
@@ -66,9 +66,14 @@ impl Writer<'_> {
 
         let (mut settings, mut defaults) = (Genome { layers: Vec::new(), ..genome.clone() }, self.editor.defaults());
         let selects = |word| FILTERS.contains(&(self.editor.filter(word), genome.filter.shape));
-        // The names with an underscore are our own.
-        if let Some((word, _)) = FILTERS.iter().find(|(word, _)| !word.contains('_') && selects(word)) {
-            self.attribute("filter_shape", word);
+        let effects = self.editor.has_effects();
+        let is_known = |word: &str| match word {
+            "mitchell_smooth" | "sinepow5" | "sinepow10" | "sinepow15" => effects,
+            // The others with an underscore are our own.
+            _ => !word.contains('_'),
+        };
+        if let Some((word, _)) = FILTERS.iter().find(|(word, _)| is_known(word) && selects(word)) {
+            self.attribute("filter_shape", &if effects { word.to_ascii_uppercase() } else { word.to_string() });
             defaults.filter.shape = genome.filter.shape;
         }
         let (settings, defaults) = (fields::of_genome(&mut settings), fields::of_genome(&mut defaults));
@@ -89,11 +94,12 @@ impl Writer<'_> {
         self.fields(fields::of_palette(&mut first), fields::of_palette(&mut default), |name| name == "palette_mode");
         self.out += ">\n";
         for layer in &genome.layers {
-            if genome.layers.len() == 1 {
+            if genome.layers.len() == 1 && (layer.weight, layer.density) == (1.0, 1.0) {
                 self.layer(layer);
             } else {
                 self.out += "  <layer";
-                self.fields(fields::of_palette(&mut layer.palette.clone()), fields::of_palette(&mut first), |_| false);
+                let mut plain = Layer::new(Vec::new(), first.clone());
+                self.fields(fields::of_layer(&mut layer.clone()), fields::of_layer(&mut plain), |_| false);
                 self.out += ">\n";
                 self.layer(layer);
                 self.out += "  </layer>\n";
@@ -113,7 +119,12 @@ impl Writer<'_> {
         if self.editor.needs_symmetry() {
             self.attribute("symmetry", &spell(&[(1.0 - 2.0 * xform.color_speed).clamp(f64::MIN, f64::MAX)]));
         }
-        let always = |name: &str| !matches!(name, "post" | "var_color") && (name != "weight" || tag == "xform");
+        let effects = self.editor.has_effects();
+        let always = |name: &str| match name {
+            "weight" => tag == "xform",
+            "kiln_jwf_color_type" => effects,
+            _ => !matches!(name, "post" | "var_color") && !name.starts_with(EFFECT),
+        };
         self.fields(fields::of_xform(&mut xform.bare()), fields::of_xform(&mut Xform::default()), always);
         self.terms(&xform.terms, false);
         if !xform.chaos.is_empty() {
@@ -148,7 +159,8 @@ impl Writer<'_> {
             for (param, value) in named.variation.params.iter().zip(&term.params) {
                 let default = if are_amplitudes { 0.0 } else { self.editor.default_param(named.variation, param) };
                 let attribute = named.attribute(param);
-                if *value != default || !self.editor.lacks(&attribute) {
+                let lacks = self.editor.lacks(&attribute) || param.only_jwildfire && !self.editor.has_effects();
+                if *value != default || !lacks {
                     self.attribute(&format!("{attribute}{repeat}"), &spell(&[*value]));
                 }
             }

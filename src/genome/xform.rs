@@ -1,5 +1,6 @@
 //! One function of a flame's system.
 
+use super::Coloring;
 use crate::variations::Form;
 
 /// `[a, b, c, d, e, f]` maps (x, y) to (a·x + c·y + e, b·x + d·y + f).
@@ -12,10 +13,16 @@ pub struct Xform {
     pub weight: f64,
     pub coefs: Affine,
     pub post: Affine,
+    /// Maps of (y, z) and of (x, z). Their linear parts follow that of `coefs`, and all offsets are added last.
+    pub depth_coefs: [Affine; 2],
+    /// The same for `post`.
+    pub depth_post: [Affine; 2],
     /// The variations. Within a stage they act in this order.
     pub terms: Vec<Term>,
     pub color: f64,
     pub color_speed: f64,
+    pub coloring: Coloring,
+    pub target_color: [f64; 3],
     /// How far the colour follows direct-colour variations.
     pub direct_color: f64,
     pub opacity: f64,
@@ -61,9 +68,13 @@ impl Default for Xform {
             weight: 0.0,
             coefs: IDENTITY,
             post: IDENTITY,
+            depth_coefs: [IDENTITY; 2],
+            depth_post: [IDENTITY; 2],
             terms: Vec::new(),
             color: 0.0,
             color_speed: 0.5,
+            coloring: Coloring::Blend,
+            target_color: [0.0; 3],
             direct_color: 1.0,
             opacity: 1.0,
             chaos: Vec::new(),
@@ -77,7 +88,17 @@ impl Xform {
     /// The amplitudes of a motion that moves nothing.
     pub fn zero() -> Xform {
         let (coefs, post) = ([0.0; 6], [0.0; 6]);
-        Xform { coefs, post, color_speed: 0.0, direct_color: 0.0, opacity: 0.0, animate: 0.0, ..Xform::default() }
+        Xform {
+            coefs,
+            post,
+            depth_coefs: [coefs; 2],
+            depth_post: [post; 2],
+            color_speed: 0.0,
+            direct_color: 0.0,
+            opacity: 0.0,
+            animate: 0.0,
+            ..Xform::default()
+        }
     }
 
     /// A copy without the lists.

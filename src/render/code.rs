@@ -11,8 +11,9 @@ use std::array::from_fn;
 use super::camera::Lens;
 use super::choice;
 use super::deposit::{self, INDEX_BITS, Sampling};
+use super::paint;
 use super::shape::{Memory, Point, Shape};
-use crate::trace::{B, F, I, Id, Program, Traced, Tracer, Value, Xy, random, random_bits, select, xy, xyz};
+use crate::trace::{B, F, I, Id, Program, Traced, Tracer, Value, Xy, Xyz, random, random_bits, select, xy, xyz};
 
 /// The numbers of planes.
 pub mod plane {
@@ -31,7 +32,8 @@ pub mod plane {
     pub(super) const WEIGHT: u32 = 0;
     /// Moved: the xform's xaos row, placed as in the tag.
     pub(super) const ROW: u32 = 1;
-    /// Kept and moved: x, y, z and colour. The state of variations follows.
+    /// Kept and moved: x, y, z and colour. What [`super::Structure::extra_planes`] counts follows, then the state
+    /// of variations.
     pub(super) const POINT: u32 = 6;
     pub(super) const Z: u32 = 8;
     pub(super) const STATE: u32 = 10;
@@ -74,6 +76,10 @@ pub struct Structure {
     pub hides: bool,
     pub weighted: bool,
     pub linear_palette: bool,
+    /// Whether points carry red, green and blue: see [`paint`].
+    pub paints: bool,
+    /// Whether a point that a variation hides is still hidden in the next step.
+    pub stays_hidden: bool,
     /// Whether a bad result of a final xform is plotted at a random place, as flam3 does.
     pub replaces_bad_finals: bool,
     pub lens: Lens,
@@ -150,13 +156,31 @@ impl Rules {
 }
 
 impl Structure {
+    /// The number of planes for a point's red, green and blue, and then for its being hidden.
+    pub fn extra_planes(&self) -> u32 {
+        3 * u32::from(self.paints) + u32::from(self.stays_hidden)
+    }
+
+    fn read_paint(&self, tracer: &Tracer) -> Option<Xyz> {
+        let channel = |at| tracer.input(plane::STATE + at);
+        self.paints.then(|| xyz(channel(0), channel(1), channel(2)))
+    }
+
     /// A path's numbers are the xform's unrounded weight and xaos row, then those of its [`Shape`].
     /// Also says whether a variation hides samples.
-    fn trace_path(tracer: &mut Tracer, shape: &Shape, memory: &mut Memory) -> (Outputs, bool) {
+    fn trace_path(&self, tracer: &mut Tracer, shape: &Shape, memory: &mut Memory) -> (Outputs, bool) {
         let [weight, row] = from_fn(|_| tracer.param().floor_int());
         open_draws(tracer, tracer.int_input(plane::TAG), 0);
-        let point = read_point(tracer);
+        let (mut point, hidden_plane) = (read_point(tracer), plane::STATE + self.extra_planes() - 1);
+        if self.stays_hidden {
+            point.hidden = tracer.input(hidden_plane).ne(0.0);
+        }
         let moved = shape.trace(tracer, memory, point);
+        if let Some(color) = self.read_paint(tracer) {
+            let Xyz { x, y, z } = paint::trace_xform(tracer, self.linear_palette, [point, moved], color);
+            memory.written.extend((plane::STATE..).zip([x, y, z]));
+        }
+        memory.written.extend(self.stays_hidden.then(|| (hidden_plane, moved.hidden.real())));
         let marks = [(plane::WEIGHT, id(select(moved.hidden, 0, weight))), (plane::ROW, id(row << ROW_SHIFT))];
         let state = memory.written.drain(..).map(|(plane, value)| (plane, id(value)));
         (marks.into_iter().chain(point_outputs(moved)).chain(state).collect(), id(moved.hidden) != id(point.hidden))
@@ -189,9 +213,13 @@ impl Structure {
         let mut outputs = vec![(plane::NEXT, id(rules.choose(self, bits, tag))), (plane::TAG, id(tag))];
         outputs.extend(point_outputs(point));
 
-        let seen = self.trace_finals(tracer, &rules, memory, point);
-        let (bin, inside) = self.trace_bin(tracer, seen);
-        let mut shade = Sampling::trace(tracer, self.linear_palette, seen.color, bits);
+        let (seen, color) = self.trace_finals(tracer, &rules, memory, point);
+        let (place, clarity) = self.lens.trace(tracer, seen.position);
+        let (bin, inside) = Structure::trace_bin(tracer, place);
+        let mut shade = match color {
+            Some(color) => paint::trace_index(tracer, color, clarity),
+            None => Sampling::trace(tracer, self.linear_palette, seen.color, bits),
+        };
         let mut visible = !seen.hidden;
         if self.weighted {
             let weight = deposit::weight(tracer.int_input(plane::WEIGHT), bits);
@@ -210,7 +238,14 @@ impl Structure {
         outputs
     }
 
-    fn trace_finals(&self, tracer: &mut Tracer, rules: &Rules, memory: &mut Memory, mut point: Point) -> Point {
+    fn trace_finals(
+        &self,
+        tracer: &mut Tracer,
+        rules: &Rules,
+        memory: &mut Memory,
+        mut point: Point,
+    ) -> (Point, Option<Xyz>) {
+        let mut color = self.read_paint(tracer);
         for (shape, optional) in &self.finals {
             let applies: B = random().lt(tracer.param()) | !optional;
             let mut result = shape.trace(tracer, memory, point);
@@ -218,14 +253,15 @@ impl Structure {
                 let good = result.position.x.both_within(result.position.y, rules.limit);
                 result.position = select(good, result.position, rules.random_point().with_z(0.0));
             }
+            color = color
+                .map(|own| select(applies, paint::trace_xform(tracer, self.linear_palette, [point, result], own), own));
             let parts = |point: Point| (point.position, point.color, point.hidden);
             (point.position, point.color, point.hidden) = select(applies, parts(result), parts(point));
         }
-        point
+        (point, color)
     }
 
-    fn trace_bin(&self, tracer: &mut Tracer, point: Point) -> (I, B) {
-        let place = self.lens.trace(tracer, point.position);
+    fn trace_bin(tracer: &mut Tracer, place: Xy) -> (I, B) {
         let [center_column, columns] = from_fn(|_| tracer.param().floor_int());
         let column = place.x.floor_near() + center_column;
         let row = place.y.floor_near() + tracer.shared(shared::CENTER_ROW);
@@ -234,11 +270,11 @@ impl Structure {
     }
 
     pub fn trace(&self) -> Code {
-        let mut memory = Memory { next: plane::STATE, written: Vec::new() };
+        let mut memory = Memory { next: plane::STATE + self.extra_planes(), written: Vec::new() };
         let (mut paths, mut hides) = (Vec::new(), self.hides);
         for shape in &self.paths {
             let mut tracer = Tracer::start();
-            let (outputs, hidden) = Structure::trace_path(&mut tracer, shape, &mut memory);
+            let (outputs, hidden) = self.trace_path(&mut tracer, shape, &mut memory);
             hides |= hidden;
             paths.push((tracer.finish(), outputs));
         }

@@ -65,7 +65,7 @@ impl Darkroom {
         let (tone, tone_pool) = tone::bind_tone(genome, settings);
         Ok(Darkroom {
             grid,
-            expose: tone::bind_expose(genome, kernels.as_ref(), density_scale, hit),
+            expose: tone::bind_expose(genome, kernels.as_ref(), density_scale, samples, hit),
             kernels,
             offset: grid.gutter.wrapping_add_signed(-taps.overhang(grid.supersample)),
             taps,

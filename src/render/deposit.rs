@@ -6,7 +6,7 @@
 
 use std::array::from_fn;
 
-use crate::genome::{Indexing, OpacityLaw, Palette};
+use crate::genome::{Indexing, Layer, OpacityLaw, Palette};
 use crate::trace::{F, I, Tracer};
 
 /// A sample's shade holds its index in the colour table in this many low bits, and its weight less one above them.
@@ -31,6 +31,13 @@ pub fn visibility(law: OpacityLaw, opacity: f64) -> f64 {
     }
 }
 
+/// The largest value in these palettes, or 1 if that is more.
+pub fn brightest<'a>(palettes: impl Iterator<Item = &'a Palette>) -> f64 {
+    let mut palettes: Vec<_> = palettes.collect();
+    palettes.dedup_by(|a, b| std::sync::Arc::ptr_eq(&a.colors, &b.colors));
+    palettes.iter().flat_map(|palette| palette.colors.as_flattened()).fold(1.0, |most, &x| x.max(most))
+}
+
 /// The units of a render's histogram.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Units {
@@ -43,8 +50,8 @@ pub struct Units {
 }
 
 impl Units {
-    pub fn of<'a>(palettes: impl Iterator<Item = &'a Palette>, visibilities: &[f64]) -> Units {
-        let brightest = palettes.flat_map(|palette| palette.colors.as_flattened()).fold(1.0, |most, &x| x.max(most));
+    /// For colours up to `brightest`, which is at least 1.
+    pub fn of(brightest: f64, visibilities: &[f64]) -> Units {
         let heaviest = visibilities.iter().copied().fold(0.0, f64::max);
         let weighted = visibilities.iter().any(|&visibility| visibility != 0.0 && visibility != heaviest);
         let steps = if weighted { f64::from(1 << WEIGHT_BITS) } else { 1.0 };
@@ -54,6 +61,12 @@ impl Units {
     /// What one opaque sample of visibility 1 adds to alpha.
     pub fn hit(&self) -> f64 {
         self.color * self.weight
+    }
+
+    /// A table's entry for one of a layer's colours.
+    pub fn quantize(&self, color: [f64; 4], layer: &Layer) -> [u16; 4] {
+        let factors = [layer.weight, layer.weight, layer.weight, 1.0];
+        from_fn(|c| (color[c] * factors[c] * self.color).round().min(FULL_COLOR) as u16)
     }
 
     /// The number from which [`weight`] makes a sample's weight.
@@ -90,26 +103,40 @@ impl Sampling {
         }
     }
 
-    /// The table for a palette, which is stretched if its length is another than this layout's.
-    pub fn table(&self, palette: &Palette, units: &Units) -> ColorTable {
+    /// The colour at an index of the table. The palette is stretched if its length is another than this layout's.
+    pub fn color(&self, palette: &Palette, index: usize) -> [f64; 4] {
         let last = palette.colors.len() - 1;
         let stretch = last as f64 / (self.entries - 1).max(1) as f64;
-        from_fn(|index| {
-            let position = (index as f64 / self.density * stretch).min(last as f64);
-            let (from, to) = (palette.colors[position as usize], palette.colors[last.min(position as usize + 1)]);
-            from_fn(|c| ((from[c] + (to[c] - from[c]) * position.fract()) * units.color).round().min(FULL_COLOR) as u16)
-        })
+        let position = (index as f64 / self.density * stretch).min(last as f64);
+        let (from, to) = (palette.colors[position as usize], palette.colors[last.min(position as usize + 1)]);
+        from_fn(|c| from[c] + (to[c] - from[c]) * position.fract())
+    }
+
+    pub fn table(&self, layer: &Layer, units: &Units) -> ColorTable {
+        from_fn(|index| units.quantize(self.color(&layer.palette, index), layer))
+    }
+
+    /// The factor and the offset that turn a position into an entry of the palette.
+    fn placing(&self) -> (f64, f64) {
+        let (last, half) = ((self.entries - 1) as f64, if self.linear { 0.0 } else { 0.5 });
+        match self.indexing {
+            Indexing::Bands => (last + 1.0, 0.0),
+            Indexing::Ends => (last, 0.0),
+            Indexing::Nearest => (last, half),
+            Indexing::Short => ((last - 1.0).max(1.0), half),
+        }
+    }
+
+    /// The position at which the first entry starts, and the span of all entries.
+    pub fn wrap(&self) -> [f64; 2] {
+        let (scale, offset) = self.placing();
+        [-offset, self.entries as f64].map(|entries| entries / scale.max(1.0))
     }
 
     /// Appends the numbers that [`Sampling::trace`] asks for.
     pub fn numbers(&self, numbers: &mut Vec<f64>) {
-        let last = (self.entries - 1) as f64;
-        let (scale, offset) = match self.indexing {
-            Indexing::Bands => (last + 1.0, 0.0),
-            Indexing::Ends => (last, 0.0),
-            Indexing::Nearest => (last, if self.linear { 0.0 } else { 0.5 }),
-        };
-        numbers.extend([scale * self.density, offset, (last * self.density).round()]);
+        let (scale, offset) = self.placing();
+        numbers.extend([scale * self.density, offset, ((self.entries - 1) as f64 * self.density).round()]);
     }
 
     /// The table's index for a palette position. A `linear` layout rounds it with the random `bits`.

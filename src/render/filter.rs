@@ -1,6 +1,6 @@
 //! The spatial filter, which averages bins into pixels.
 
-use std::f64::consts::PI;
+use std::f64::consts::{LOG10_E, PI};
 
 use crate::genome::{Filter, FilterShape};
 
@@ -18,10 +18,10 @@ fn support(shape: FilterShape) -> f64 {
     use FilterShape::*;
     match shape {
         Box => 0.5,
-        Hermite | Triangle | Blackman | Hann | Hamming => 1.0,
+        Hermite | Triangle | Blackman | Hann | Hamming | SinePower5 | SinePower10 | SinePower15 => 1.0,
         Gaussian | Bell => 1.5,
         WideGaussian => 1.8,
-        BSpline | Mitchell | CatmullRom | Lanczos2 | Lanczos2Squared => 2.0,
+        BSpline | Mitchell | MitchellSmooth | CatmullRom | Lanczos2 | Lanczos2Squared => 2.0,
         Lanczos3 | Lanczos3Squared => 3.0,
     }
 }
@@ -33,6 +33,11 @@ fn cubic(b: f64, c: f64, t: f64) -> f64 {
     } else {
         (((-b - 6.0 * c) * t + 6.0 * b + 30.0 * c) * t - 12.0 * b - 48.0 * c) * t + 8.0 * b + 24.0 * c
     }
+}
+
+/// JWildfire's, which ends where the arc cosine does.
+fn sine_power(power: f64, t: f64) -> f64 {
+    libm::acos((4.0 * libm::pow(t, power * LOG10_E) - 1.0).min(1.0))
 }
 
 fn weight(shape: FilterShape, x: f64) -> f64 {
@@ -52,6 +57,10 @@ fn weight(shape: FilterShape, x: f64) -> f64 {
         Bell => (t - 1.5) * (t - 1.5) / 2.0,
         BSpline => cubic(1.0, 0.0, t),
         Mitchell => cubic(1.0 / 3.0, 1.0 / 3.0, t),
+        MitchellSmooth => cubic(0.42, 0.29, t),
+        SinePower5 => sine_power(5.0, t),
+        SinePower10 => sine_power(10.0, t),
+        SinePower15 => sine_power(15.0, t),
         CatmullRom => cubic(0.0, 0.5, t),
         Lanczos2 | Lanczos3 => sinc(x) * sinc(x / support),
         Lanczos2Squared | Lanczos3Squared => sinc(x) * sinc(x / support) * sinc(x / support),
@@ -65,15 +74,23 @@ impl Taps {
             return Taps { across: first.clone(), down: first };
         }
         let mut span = 2.0 * support(filter.shape) * f64::from(supersample) * filter.radius.max(0.0) / pixel_aspect;
-        if filter.shape == FilterShape::WideGaussian {
+        if filter.shape == FilterShape::WideGaussian || filter.round {
             span = span.floor();
+        }
+        if filter.round && span == 0.0 {
+            let even = vec![1.0 / supersample as f32; supersample as usize];
+            return Taps { across: even.clone(), down: even };
         }
         let count = span as u32 + 1 + (span as u32 + 1 + supersample) % 2;
         let spacing = if span > 0.0 { support(filter.shape) / span } else { 1.0 / f64::from(count) };
         let axis = |stretch: f64| {
             let offsets = || (0..count).map(|i| f64::from(2 * i + 1) - f64::from(count));
-            let mut weights: Vec<f64> =
-                offsets().map(|offset| weight(filter.shape, offset * spacing / stretch)).collect();
+            // A round filter is stood in for by its sums along each axis, which blur a straight edge alike.
+            let tap = |x: f64| match filter.round {
+                true => offsets().map(|y| weight(filter.shape, libm::hypot(x, y * spacing))).sum(),
+                false => weight(filter.shape, x),
+            };
+            let mut weights: Vec<f64> = offsets().map(|offset| tap(offset * spacing / stretch)).collect();
             if weights.iter().sum::<f64>() <= 0.0 {
                 // The filter is so narrow that it falls between the middle bins.
                 weights = offsets().map(|offset| f64::from(offset.abs() <= 1.0)).collect();
@@ -97,7 +114,12 @@ mod tests {
     #[test]
     fn taps_follow_flam3s_spacing() {
         let taps = |shape, radius, supersample| {
-            Taps::new(&Filter { radius, shape, corner_at_zero: shape == FilterShape::Box }, supersample, 1.0).across
+            Taps::new(
+                &Filter { radius, shape, corner_at_zero: shape == FilterShape::Box, round: false },
+                supersample,
+                1.0,
+            )
+            .across
         };
         let edge = (libm::exp(-8.0) / (1.0 + 2.0 * libm::exp(-8.0))) as f32;
         assert_eq!(taps(FilterShape::Gaussian, 0.5, 1)[0], edge);
@@ -105,5 +127,16 @@ mod tests {
         assert_eq!(taps(FilterShape::Hermite, 0.01, 2), [0.5, 0.5]);
         assert_eq!(taps(FilterShape::Gaussian, 0.0, 3), [1.0]);
         assert_eq!(taps(FilterShape::Box, 0.0, 3), [1.0, 0.0, 0.0]);
+    }
+
+    #[test]
+    fn round_taps_follow_jwildfires_spacing() {
+        let taps = |shape, radius, side| {
+            Taps::new(&Filter { radius, shape, corner_at_zero: false, round: true }, side, 1.0).across
+        };
+        // Its default kernel is 0.86 in the middle, -0.02222 beside that and -0.00326 at the corners.
+        let sharp = taps(FilterShape::MitchellSmooth, 0.75, 1);
+        assert!(sharp.len() == 5 && sharp[0] == 0.0 && (sharp[1] + 0.02874 / 0.75808).abs() < 1e-4, "{sharp:?}");
+        assert_eq!(taps(FilterShape::Gaussian, 0.0, 4), [0.25; 4]);
     }
 }

@@ -18,6 +18,7 @@ mod filter;
 mod frame;
 #[doc(hidden)]
 pub mod grid;
+mod paint;
 mod picture;
 #[doc(hidden)]
 pub mod plan;

@@ -4,13 +4,14 @@ use std::ops::{AddAssign, Range};
 
 use super::camera::needs_double;
 use super::darkroom::Darkroom;
-use super::deposit::{Units, visibility};
+use super::deposit::{self, Units, visibility};
 use super::error::RenderError;
 use super::frame::Frame;
 use super::grid::Grid;
+use super::paint;
 use super::settings::{Precision, Settings};
 use super::system::{Setting, Slice, System};
-use crate::genome::{Camera, Genome, Layer, Palette};
+use crate::genome::{Camera, Genome, Layer};
 
 /// What became of the steps that were run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -65,6 +66,11 @@ fn exposure(frame: &Frame) -> Vec<(&Camera, &[Layer], f64)> {
     moments.iter().map(|moment| (&moment.camera, &moment.layers[..], moment.weight / mean * growth * growth)).collect()
 }
 
+/// The factor on the weights of one layer's samples, given the moment's.
+fn thinned(weight: f64, layer: &Layer) -> f64 {
+    weight * (layer.density * layer.density)
+}
+
 impl Plan {
     pub fn new(frame: &Frame, settings: &Settings) -> Result<Plan, RenderError> {
         let genome = &frame.genome;
@@ -72,16 +78,19 @@ impl Plan {
         let moments = exposure(frame);
         let layers = || moments.iter().flat_map(|moment| moment.1);
         let xforms = moments.iter().flat_map(|&(_, layers, weight)| {
-            layers.iter().flat_map(|layer| &layer.xforms).map(move |xform| (xform, weight))
+            layers.iter().flat_map(move |layer| layer.xforms.iter().map(move |xform| (xform, thinned(weight, layer))))
         });
         let visibilities: Vec<f64> =
             xforms.map(|(xform, weight)| visibility(genome.orbits.opacity, xform.opacity) * weight).collect();
-        let mut palettes: Vec<&Palette> = layers().map(|layer| &layer.palette).collect();
-        palettes.dedup_by(|a, b| std::sync::Arc::ptr_eq(&a.colors, &b.colors));
+        let painted =
+            moments.iter().flat_map(|(camera, layers, _)| layers.iter().map(|it| paint::brightest(camera, it)));
+        let brightest = painted.fold(deposit::brightest(layers().map(|layer| &layer.palette)), f64::max);
+        let heaviest = layers().map(|layer| layer.weight).fold(1.0, f64::max);
         let setting = Setting {
             orbits: &genome.orbits,
             grid: Darkroom::grid_for(genome),
-            units: Units::of(palettes.into_iter(), &visibilities),
+            units: Units::of(brightest * heaviest, &visibilities),
+            brightest,
             double: match settings.precision {
                 Precision::Auto => needs_double(&genome.camera, genome.supersample),
                 precision => precision == Precision::Double,
@@ -94,9 +103,9 @@ impl Plan {
             let first = |pass: u32| moments.len() * pass as usize / genome.passes as usize;
             let moments = &moments[first(pass)..first(pass + 1).max(first(pass) + 1)];
             for layer in 0..genome.layers.len() {
-                let slices = moments
-                    .iter()
-                    .filter_map(|&(camera, layers, weight)| Some(Slice { camera, layer: layers.get(layer)?, weight }));
+                let slices = moments.iter().filter_map(|&(camera, layers, weight)| {
+                    layers.get(layer).map(|layer| Slice { camera, layer, weight: thinned(weight, layer) })
+                });
                 let slices: Vec<Slice> = slices.filter(|slice| !slice.layer.xforms.is_empty()).collect();
                 if !slices.is_empty() {
                     systems.push(System::new(&setting, &slices, pass, systems.len() as u64));
@@ -131,7 +140,6 @@ impl Plan {
 
     /// How to develop a histogram that holds the steps of this tally.
     pub fn darkroom(&self, tally: &Tally) -> Result<Darkroom, RenderError> {
-        let samples = tally.samples() as f64 / self.genome.layers.len() as f64;
-        Darkroom::new(&self.genome, &self.settings, self.grid, samples, self.hit)
+        Darkroom::new(&self.genome, &self.settings, self.grid, tally.samples() as f64, self.hit)
     }
 }

@@ -2,9 +2,9 @@
 
 use std::array::from_fn;
 
-use crate::genome::{IDENTITY, Term, Xform};
+use crate::genome::{Coloring, IDENTITY, Term, Xform};
 use crate::trace::{B, F, Tracer, Value, Xy, Xyz, select, xy, xyz};
-use crate::variations::{Form, Site, Stage};
+use crate::variations::{Flavor, Form, Site, Stage};
 
 /// A traced point on its way through xforms.
 #[derive(Clone, Copy)]
@@ -28,6 +28,9 @@ pub struct Shape {
     /// Each variation, and whether its weight may be zero.
     terms: Vec<(Form, bool)>,
     pub has_post: bool,
+    /// Whether there are maps of (y, z) or (x, z) before the variations, and after them.
+    in_depth: [bool; 2],
+    cycles: bool,
 }
 
 /// The xform's term for the last of these forms. A variation may occur several times.
@@ -38,6 +41,20 @@ fn term_for<'a>(xform: &'a Xform, forms: &[(Form, bool)]) -> Option<&'a Term> {
 
 fn affine([a, b, c, d, e, f]: [F; 6], p: Xy) -> Xy {
     xy(e + a * p.x + c * p.y, f + b * p.x + d * p.y)
+}
+
+/// Applies the map of (x, y), and with it those of (y, z) and (x, z), whose numbers are read here.
+fn affine_in_depth(tracer: &mut Tracer, flat: [F; 6], p: Xyz) -> Xyz {
+    let [yz, xz]: [[F; 6]; 2] = from_fn(|_| from_fn(|_| tracer.param()));
+    let linear = |[a, b, c, d, ..]: [F; 6], p: Xy| xy(a * p.x + c * p.y, b * p.x + d * p.y);
+    let first = linear(flat, p.xy());
+    let second = linear(yz, xy(first.y, p.z));
+    let third = linear(xz, xy(first.x, second.y));
+    xyz(third.x, second.x, third.y) + xyz(flat[4] + xz[4], flat[5] + yz[4], yz[5] + xz[5])
+}
+
+fn depth_maps(xform: &Xform) -> [[[f64; 6]; 2]; 2] {
+    [xform.depth_coefs, xform.depth_post]
 }
 
 impl Shape {
@@ -52,7 +69,7 @@ impl Shape {
                 }
             }
         }
-        terms.sort_by_key(|term| term.0.stage);
+        terms.sort_by_key(|term| term.0.turn());
         for at in (0..terms.len()).rev() {
             let weight = |xform| term_for(xform, &terms[..=at]).map_or(0.0, |term| term.weight);
             // Any weight that changes is masked, so that the frame in which it reaches zero needs no other kernel.
@@ -63,27 +80,45 @@ impl Shape {
                 terms[at].1 = changes || weight(versions[0]) == 0.0;
             }
         }
-        Shape { terms, has_post: versions.iter().any(|xform| xform.post != IDENTITY) }
+        Shape {
+            terms,
+            has_post: versions.iter().any(|xform| xform.post != IDENTITY),
+            in_depth: from_fn(|side| versions.iter().any(|xform| depth_maps(xform)[side] != [IDENTITY; 2])),
+            cycles: versions.iter().any(|xform| xform.coloring == Coloring::Cycle),
+        }
     }
 
     /// Whether the two can share a code path. A post transform is too cheap to be worth a second one, but each xform
     /// needs state of its own.
     pub fn merges_with(&self, other: &Shape) -> bool {
-        self.terms == other.terms && !self.has_state()
+        (&self.terms, self.in_depth, self.cycles) == (&other.terms, other.in_depth, other.cycles) && !self.probe().0
     }
 
-    fn has_state(&self) -> bool {
+    /// Whether it can hide a point in JWildfire's way: until another variation shows it again.
+    pub fn hides_for_long(&self) -> bool {
+        self.terms.iter().any(|(form, _)| matches!(form.flavor, Flavor::JWildfire { .. })) && self.probe().1
+    }
+
+    /// Whether it has state, and whether it can hide a point.
+    fn probe(&self) -> (bool, bool) {
         let (mut tracer, mut memory) = (Tracer::start(), Memory { next: 1, written: Vec::new() });
         let any = tracer.input(0);
         tracer.draw_from(any.floor_int(), 0);
-        self.trace(&mut tracer, &mut memory, Point { position: xyz(any, any, any), color: any, hidden: false.into() });
-        !memory.written.is_empty()
+        let point = Point { position: xyz(any, any, any), color: any, hidden: false.into() };
+        let moved = self.trace(&mut tracer, &mut memory, point);
+        (!memory.written.is_empty(), moved.hidden.ids() != point.hidden.ids())
     }
 
     /// Appends an xform's numbers, in the order in which [`Shape::trace`] asks for them.
     pub fn numbers(&self, xform: &Xform, numbers: &mut Vec<f64>) {
-        numbers.extend([xform.color, xform.color_speed, xform.direct_color]);
+        let blends = matches!(xform.coloring, Coloring::Blend | Coloring::PaletteTarget);
+        let direct = if xform.coloring == Coloring::Keep { 0.0 } else { xform.direct_color };
+        numbers.extend([xform.color, if blends { xform.color_speed } else { 0.0 }, direct]);
         numbers.extend(xform.coefs.iter().chain(&xform.post));
+        if self.cycles {
+            numbers.extend([f64::from(xform.coloring == Coloring::Cycle), 1.0 - 2.0 * xform.color_speed]);
+        }
+        numbers.extend(xform.depth_coefs.as_flattened().iter().filter(|_| self.in_depth[0]));
         for (at, (form, _)) in self.terms.iter().enumerate() {
             match term_for(xform, &self.terms[..=at]) {
                 Some(term) => numbers.extend([&term.weight].into_iter().chain(&term.params)),
@@ -92,14 +127,22 @@ impl Shape {
                 }
             }
         }
+        numbers.extend(xform.depth_post.as_flattened().iter().filter(|_| self.in_depth[1]));
     }
 
     /// Applies the xform to a point.
     pub fn trace(&self, tracer: &mut Tracer, memory: &mut Memory, point: Point) -> Point {
         let [color, speed, direct] = from_fn(|_| tracer.param());
         let (coefs, post) = (from_fn(|_| tracer.param()), from_fn(|_| tracer.param()));
-        let blended = color * speed + point.color * (1.0 - speed);
-        let mut input = affine(coefs, point.position.xy()).with_z(point.position.z);
+        let mut blended = color * speed + point.color * (1.0 - speed);
+        if self.cycles {
+            let [cycles, advance] = from_fn(|_| tracer.param());
+            blended = select(cycles.ne(0.0), (point.color + advance).fract(), blended);
+        }
+        let mut input = match self.in_depth[0] {
+            true => affine_in_depth(tracer, coefs, point.position),
+            false => affine(coefs, point.position.xy()).with_z(point.position.z),
+        };
         let (mut sum, mut color, mut hidden) = (xyz(0.0, 0.0, 0.0), blended, point.hidden);
 
         for &(form, masked) in &self.terms {
@@ -117,7 +160,7 @@ impl Shape {
                 z: from.z,
                 w,
                 sum: onto,
-                input,
+                input: if form.turn() == form.stage { input } else { sum },
                 color,
                 hidden,
                 coefs,
@@ -146,7 +189,11 @@ impl Shape {
             color = blended.lerp(color, direct);
             color = select(color.eq(color), color, 0.0);
         }
-        let position = if self.has_post { affine(post, sum.xy()).with_z(sum.z) } else { sum };
+        let position = match (self.in_depth[1], self.has_post) {
+            (true, _) => affine_in_depth(tracer, post, sum),
+            (false, true) => affine(post, sum.xy()).with_z(sum.z),
+            (false, false) => sum,
+        };
         Point { position, color, hidden }
     }
 }

@@ -13,6 +13,7 @@ use super::choice;
 use super::code::{Code, Structure};
 use super::deposit::{self, ColorTable, Sampling, Units};
 use super::grid::{Grid, Window};
+use super::paint;
 use super::shape::Shape;
 use crate::genome::{Camera, Layer, Orbits, Xform};
 use crate::trace::{Pool, Width};
@@ -36,6 +37,8 @@ pub struct Setting<'a> {
     pub orbits: &'a Orbits,
     pub grid: Grid,
     pub units: Units,
+    /// The largest value of a colour, before a layer's weight.
+    pub brightest: f64,
     pub double: bool,
     pub seed: u64,
 }
@@ -145,6 +148,8 @@ impl<'a> Builder<'a> {
         let sampling = Sampling::of(&slices[slices.len() / 2].layer.palette);
         let optional = |versions: &[&Xform]| versions.iter().any(|xform| xform.opacity < 1.0);
         let structure = Structure {
+            paints: slices.iter().any(|slice| paint::is_needed(slice.camera, slice.layer)),
+            stays_hidden: shapes.iter().any(Shape::hides_for_long),
             double: setting.double,
             paths: shapes,
             finals: finals.iter().map(|versions| (Shape::of(versions), optional(versions))).collect(),
@@ -174,41 +179,59 @@ impl<'a> Builder<'a> {
         pool.intern(0, weights.iter().map(|weight| weight.to_bits()).collect(), tables)
     }
 
+    /// Where the palette that points take their colours from starts in the pool, if they carry colours.
+    fn paints<R: Width>(&self, pool: &mut Pool<R>) -> Option<u32> {
+        let palette = &self.slices[self.slices.len() / 2].layer.palette;
+        let table = || paint::palette_table(self.sampling, palette).map(R::lit).collect();
+        self.structure.paints.then(|| pool.intern(0, Vec::new(), table))
+    }
+
+    fn shape_numbers(&self, shape: &Shape, xform: &Xform, paints: Option<u32>, numbers: &mut Vec<f64>) {
+        shape.numbers(xform, numbers);
+        if let Some(table) = paints {
+            paint::xform_numbers(xform, self.sampling, table, numbers);
+        }
+    }
+
     /// The numbers of the start and step programs.
-    fn common_numbers(&self, slice: usize, choices: u32) -> Vec<f64> {
+    fn common_numbers(&self, slice: usize, choices: u32, paints: Option<u32>) -> Vec<f64> {
         let (Setting { orbits, grid, .. }, log_width) = (self.setting, choice::width(self.xforms.len()).ilog2());
         let start_row = if orbits.start_after_first { self.rows[0] } else { 0 };
         let mut numbers = vec![choices.into(), log_width.into(), start_row as f64, orbits.start_range, orbits.limit];
         for ((shape, _), versions) in self.structure.finals.iter().zip(&self.finals) {
             numbers.push(versions[slice].opacity);
-            shape.numbers(versions[slice], &mut numbers);
+            self.shape_numbers(shape, versions[slice], paints, &mut numbers);
         }
         Lens::numbers(self.slices[slice].camera, grid, &mut numbers);
         numbers.extend([grid.columns() / 2, grid.columns()].map(f64::from));
-        self.sampling.numbers(&mut numbers);
+        match paints {
+            Some(_) => paint::index_numbers(self.slices[slice].camera, self.setting.brightest, &mut numbers),
+            None => self.sampling.numbers(&mut numbers),
+        }
         numbers
     }
 
-    fn xform_numbers(&self, slice: usize, index: usize) -> Vec<f64> {
+    fn xform_numbers(&self, slice: usize, index: usize, paints: Option<u32>) -> Vec<f64> {
         let xform = self.xforms[index][slice];
         let visibility = deposit::visibility(self.setting.orbits.opacity, xform.opacity) * self.slices[slice].weight;
         let weight = self.setting.units.fine_weight(visibility);
         let mut numbers = vec![weight, self.rows[index] as f64];
-        self.structure.paths[self.paths[index]].numbers(xform, &mut numbers);
+        self.shape_numbers(&self.structure.paths[self.paths[index]], xform, paints, &mut numbers);
         numbers
     }
 
     /// All slices' hoisted values, and the pool.
     fn bind<R: Width>(&self, code: &Code, layout: Layout) -> (Vec<u64>, Vec<u64>) {
         let (mut pool, mut all) = (Pool::<R>::default(), vec![R::default(); layout.slice_stride * self.slices.len()]);
+        let paints = self.paints(&mut pool);
         for (slice, values) in all.chunks_mut(layout.slice_stride).enumerate() {
-            let common = self.common_numbers(slice, self.choices(slice, &mut pool));
+            let common = self.common_numbers(slice, self.choices(slice, &mut pool), paints);
             let mut put = |at: usize, bound: Vec<R>| values[at..][..bound.len()].copy_from_slice(&bound);
             put(0, code.start.bind(&common, &mut pool));
             put(layout.step, code.step.bind(&common, &mut pool));
             for (index, &path) in self.paths.iter().enumerate() {
                 let at = layout.xforms + index * layout.xform_stride;
-                put(at, code.paths[path].bind(&self.xform_numbers(slice, index), &mut pool));
+                put(at, code.paths[path].bind(&self.xform_numbers(slice, index, paints), &mut pool));
                 put(at + layout.xform_stride - 1, vec![R::word(path as u32)]);
             }
         }
@@ -225,8 +248,12 @@ impl<'a> Builder<'a> {
 
     /// As many palettes as keep each within about four levels of the next.
     fn colors(&self, steps: &[u32]) -> Vec<(usize, Box<ColorTable>)> {
-        let palette = |step: usize| &self.slices[steps[step] as usize].layer.palette;
-        let table = |step| Box::new(self.sampling.table(palette(step), &self.setting.units));
+        let (layer, units) = (|step: usize| self.slices[steps[step] as usize].layer, &self.setting.units);
+        if self.structure.paints {
+            return vec![(0, Box::new(paint::cube(self.setting.brightest, layer(steps.len() / 2), units)))];
+        }
+        let palette = |step| &layer(step).palette;
+        let table = |step| Box::new(self.sampling.table(layer(step), units));
         let middles = |count: usize| (0..count).map(move |part| steps.len() * (2 * part + 1) / (2 * count));
         let change = |(from, to): (usize, usize)| {
             let pairs = palette(from).colors.as_flattened().iter().zip(palette(to).colors.as_flattened());

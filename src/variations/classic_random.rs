@@ -127,13 +127,18 @@ fn julia_radius(v: &Site) -> F {
 const SUPER_SHAPE: &[Param] =
     &[real("m", 0.0), real("n1", 1.0), real("n2", 1.0), real("n3", 1.0), real("rnd", 0.0), real("holes", 0.0)];
 
-/// Gielis's superformula: the radius is scaled by (|cos|^n2 + |sin|^n3)^(−1/n1).
+/// Gielis's superformula, (|x|^n2 + |y|^n3)^(−1/n1).
+pub(super) fn superformula(p: Xy, [n1, n2, n3]: [F; 3]) -> F {
+    // The terms are added as logarithms, since the high powers that give straight sides would underflow.
+    let logs = scaled(p.map(|t| (t.abs() + TINY).ln()), xy(n2, n3));
+    let log_sum = logs.x.max(logs.y) + ((-(logs.x - logs.y).abs()).exp() + 1.0).ln();
+    (log_sum / -n1).exp()
+}
+
 fn super_shape(v: &mut Site) -> Xyz {
     let [m, n1, n2, n3, rnd, holes] = v.params();
     let rnd = if v.form.flavor == Flavor::Flam3 { rnd.clamp(0.0, 1.0) } else { rnd };
-    // The terms are added as logarithms, since the high powers that give straight sides would underflow.
-    let logs = scaled(polar(1.0, v.angle() * (m / 4.0) + FRAC_PI_4).map(|t| (t.abs() + TINY).ln()), xy(n2, n3));
-    let log_sum = logs.x.max(logs.y) + ((-(logs.x - logs.y).abs()).exp() + 1.0).ln();
+    let outline = superformula(polar(1.0, v.angle() * (m / 4.0) + FRAC_PI_4), [n1, n2, n3]);
     let stretch = (random() * (v.w * rnd) - v.w * holes) * inverse_r(v) + v.w * (1.0 - rnd);
-    v.flat(v.p() * (stretch * (log_sum / -n1).exp()))
+    v.flat(v.p() * (stretch * outline))
 }

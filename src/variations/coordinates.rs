@@ -1,7 +1,8 @@
 //! Michael Faber's maps in bipolar and elliptic coordinates. Both systems have their foci at (±1, 0).
 
-use super::classic::scaled;
+use super::classic::{is_jwildfire, scaled};
 use super::complex::focal_distances2;
+use super::julia::positive_angle;
 use super::prelude::*;
 
 const BAND: &[Param] = &[real("radius", 1.0).at_least(0.0), real("distance", 0.0).cyclic(0.0, 2.0)];
@@ -11,7 +12,7 @@ const ROTATE: Param = real("rotate", 0.0).cyclic(-PI, PI);
 pub const FAMILY: &[Variation] = &[
     Variation::new("bCollide", &[real("a", 0.0).cyclic(-1.0, 1.0), real("num", 1.0).at_least(f64::EPSILON)], |v| {
         let (tau, sigma) = bipolar(v.p());
-        from_bipolar(v, tau, collide(v, upward(sigma)))
+        from_bipolar(v, tau, collide(v, positive_angle(sigma)))
     }),
     Variation::new("bMod", BAND, |v| {
         let (tau, sigma) = bipolar(v.p());
@@ -28,7 +29,7 @@ pub const FAMILY: &[Variation] = &[
             let [rotate, power, shift, split] = v.params();
             let (tau, sigma) = bipolar(v.p());
             let tau = tau / power + select(v.x.lt(0.0), shift - split, shift + split);
-            from_bipolar(v, tau, (upward(sigma) + rotate + random_below(power) * TAU) / power)
+            from_bipolar(v, tau, (positive_angle(sigma) + rotate + random_below(power) * TAU) / power)
         },
     ),
     Variation::new("eCollide", &[real("a", 0.0).cyclic(0.0, 1.0), integer("num", 1.0).at_least(1.0)], |v| {
@@ -69,7 +70,8 @@ pub const FAMILY: &[Variation] = &[
         |v| {
             let [scale, angle] = v.params();
             let (axes, toward) = elliptic(v.p());
-            let turns = (toward.angle() / TAU + (angle / TAU + 0.5)).fract();
+            let turns = toward.angle() / TAU + (angle / TAU + 0.5);
+            let turns = if is_jwildfire(v) { turns - turns.trunc() } else { turns.fract() };
             from_elliptic(v, semi_axes(mu(axes) * scale), polar(1.0, turns * (scale * TAU) - (scale * PI + angle)))
         },
     ),
@@ -93,11 +95,6 @@ pub(super) fn focal_ratio2(p: Xy) -> F {
 /// τ and σ, the latter within ±π.
 fn bipolar(p: Xy) -> (F, F) {
     (focal_ratio2(p).ln() * 0.5, subtended(p).angle())
-}
-
-/// The same angle between 0 and 2π.
-fn upward(angle: F) -> F {
-    select(angle.lt(0.0), angle + TAU, angle)
 }
 
 /// (sinh τ, sin σ) / (cosh τ − cos σ), in half angles so that the divisor does not cancel far from the foci.

@@ -54,7 +54,7 @@ fn crop(v: &mut Site) -> Xyz {
     let dropped = (past_x | past_y) & zero.ne(0.0);
     let result = xy(x, y) * select(dropped, 0.0, v.w);
     if is_jwildfire(v) {
-        v.hidden |= dropped;
+        v.hidden = dropped;
         clear_sum_if(v, v.is_main().into());
     }
     // The pre_crop and post_crop of Apophysis leave z alone.
@@ -76,7 +76,9 @@ fn circlecrop(v: &mut Site) -> Xyz {
     let dropped = outside & zero.ge(1.0);
     let rim = at_length(p, radius + random() * (scatter.clamp(-1.0, 1.0) * 0.5));
     let result = select(dropped, xy(0.0, 0.0), select(outside, rim, p) * v.w + xy(x, y));
-    v.hidden |= dropped & is_jwildfire(v);
+    if is_jwildfire(v) {
+        v.hidden = dropped;
+    }
     if !v.is_main() || v.ember_own() {
         return result.with_z(v.z);
     }

@@ -68,7 +68,12 @@ pub const FAMILY: &[Variation] = &[
     Variation::new("falloff3", FALLOFF3, falloff3),
     Variation::new("depth", &[real("power", 1.0)], |v| {
         let (power, depth) = (v.param("power"), v.z.abs());
-        v.p3() * (v.w + v.w * select(power.eq(1.0) | depth.eq(0.0), depth, depth.powf(power)))
+        let growth = select(power.eq(1.0) | depth.eq(0.0), depth, depth.powf(power));
+        match v.form.stage {
+            Stage::Post if is_jwildfire(v) => v.p3() + (v.input + v.p3() * growth) * v.w,
+            Stage::Post => (v.input + v.p3() * growth) * v.w,
+            _ => v.p3() * (v.w + v.w * growth),
+        }
     }),
     Variation::new("depth_blur", &[POWER, RANGE, BLUR, RADIUS], |v| beyond_circle(v, star(v, false))),
     Variation::new("depth_blur2", &[POWER, RANGE, BLUR, RADIUS, X0, Y0, MULX, MULY, EXP], |v| {

@@ -1,6 +1,6 @@
 //! Maps and tilings of the hyperbolic plane and of hyperbolic space.
 
-use super::classic::is_ember;
+use super::classic::{is_ember, is_jwildfire};
 use super::julia::{any_branch, branch};
 use super::prelude::*;
 
@@ -33,10 +33,10 @@ pub const FAMILY: &[Variation] = &[
         let moved = slide_3d(v, xyz(stride(p, q).min(1.0), 0.0, 0.0), v.p3().norm2());
         moved.xy().rotate(branch(p, p)).with_z(moved.z)
     }),
-    Variation::new("hypershift", &[real("shift", 0.01)], |v| {
-        let [shift] = v.params();
+    Variation::new("hypershift", &[real("shift", 0.01), real("stretch", 1.0).jwildfire()], |v| {
+        let [shift, stretch] = v.params();
         let moved = hypershift(v, v.p(), shift);
-        v.flat(moved.xy())
+        v.flat(if is_jwildfire(v) { xy(moved.x, moved.y * stretch) } else { moved.xy() })
     }),
     Variation::new("hypershift2", &[P.at_least(2.0), Q.at_least(2.0)], |v| {
         let [p, q] = v.params();
@@ -101,7 +101,7 @@ fn slide_3d(v: &Site, to: Xyz, length2: F) -> Xyz {
 
 /// A translation along x, made of two inversions. The weight does not scale the last step.
 fn hypershift(v: &mut Site, p: Xy, shift: F) -> Xyz {
-    if v.is_main() && !v.ember_own() {
+    if v.is_main() && !v.ember_own() && !(is_jwildfire(v) && v.form.variation.name == "hypershift") {
         v.sum = xyz(0.0, 0.0, 0.0);
     }
     let q = p / p.norm2().nonzero() + xy(shift, 0.0);

@@ -1,5 +1,6 @@
 //! Roots and powers with a random branch.
 
+use super::classic::is_jwildfire;
 use super::prelude::*;
 
 pub const FAMILY: &[Variation] = &[
@@ -31,7 +32,8 @@ pub const FAMILY: &[Variation] = &[
     }),
     Variation::new("julian3Dx", &with_affine(integer("power", 2.0).nonzero()), |v| {
         let [power, dist, ..] = v.params::<8>();
-        power_3d(v, v.z / power.abs(), dist / power, own_affine(v).angle() / power + branch(power.abs(), power))
+        let height = if is_jwildfire(v) { v.x } else { v.z };
+        power_3d(v, height / power.abs(), dist / power, own_affine(v).angle() / power + branch(power.abs(), power))
     }),
     Variation::new("juliaNab", &[real("n", 1.0), real("a", 1.0), real("b", 1.0), real("separ", 1.0)], |v| {
         let [n, a, b, separ] = v.params();
@@ -55,7 +57,7 @@ pub const FAMILY: &[Variation] = &[
     Variation::new("cpow2", &[real("r", 1.0), real("a", 0.0), real("divisor", 1.0), real("spread", 1.0)], |v| {
         let [r, a, divisor, spread] = v.params();
         let sheet = random_below(select(spread.lt(1.0), ANY, spread.trunc()));
-        let angle = blend_cut(positive_angle(v.p()) + sheet * TAU, spread.nonzero());
+        let angle = blend_cut(positive_angle(v.angle()) + sheet * TAU, spread.nonzero());
         complex_power(v, angle, polar(r, a * FRAC_PI_2), divisor)
     }),
     Variation::new(
@@ -178,9 +180,9 @@ pub(super) fn root(p: Xy, power: F, dist: F, turn: F) -> Xy {
     polar(p.norm2().powf(dist / power * 0.5), p.angle() / power + turn)
 }
 
-/// The angle from 0 to τ.
-pub(super) fn positive_angle(p: Xy) -> F {
-    select(p.y.lt(0.0), p.angle() + TAU, p.angle())
+/// The same angle from 0 to τ.
+pub(super) fn positive_angle(angle: F) -> F {
+    select(angle.lt(0.0), angle + TAU, angle)
 }
 
 /// A random number whose density is ½·exp(−|x|).
@@ -239,7 +241,7 @@ fn cpow3(v: &mut Site) -> Xyz {
     let pitch = (d.abs().ln().negate_if(d.lt(0.0)) * r).atan2(TAU);
     let exponent = polar(r * pitch.cos(), pitch);
     let reach = select(exponent.y.eq(0.0), 0.0, 0.095 * spread * divisor / exponent.y);
-    let angle = blend_cut(positive_angle(v.p()), 1.0.into()) + (laplace() * reach).rint() * TAU;
+    let angle = blend_cut(positive_angle(v.angle()), 1.0.into()) + (laplace() * reach).rint() * TAU;
     complex_power(v, angle, exponent, divisor)
 }
 

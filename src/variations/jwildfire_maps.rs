@@ -61,6 +61,12 @@ pub const FAMILY: &[Variation] = &[
     Variation::new("inflateZ_3", &[], |v| {
         xyz(0.0, 0.0, (PI - v.angle()) * (v.angle() * 3.0 + (v.y - v.x)).cos() * (v.w * 0.2))
     }),
+    // JWildfire's pre_blur sums six uniform numbers, where the other editors sum four.
+    Variation::new("pre_blur_wf", &[], |v| {
+        (random_direction() * (v.w * (gaussian() + random() + random() - 1.0))).with_z(0.0)
+    })
+    .adds()
+    .only(Stage::Pre),
     // Despite its name this acts in the main stage, on what earlier variations have added up to.
     Variation::new("post_zscale_wf", &[real("ztranslate", 0.0)], |v| {
         replace_sum(v, v.sum.xy().with_z(v.sum.z * v.w + v.param("ztranslate")))

@@ -180,7 +180,7 @@ fn rhodonea(v: &mut Site) -> Xyz {
     // Modes 5 and 6 are masks: 5 shows the input outside the curve and hides it inside, and 6 does the reverse.
     let masks = spread.mode.eq(5.0) | spread.mode.eq(6.0);
     let hides = masks & (spread.mode.eq(5.0) ^ spread.outside);
-    v.hidden |= hides;
+    v.hidden = select(masks, hides, v.hidden);
     v.flat(select(masks, select(hides, xy(0.0, 0.0), v.p()), spread.apply(v, polar(radius, t)) * size))
 }
 

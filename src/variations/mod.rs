@@ -161,19 +161,32 @@ pub struct Form {
     pub stage: Stage,
     /// Outside the main stage, the result is added to the point. Otherwise it replaces it.
     pub adds: bool,
+    /// A post form that takes its turn among the main ones, and sees the sum so far as the xform's input too.
+    pub early: bool,
     pub flavor: Flavor,
 }
 
 impl Form {
     /// The form that an attribute such as `julian` or `post_julian` names.
     pub fn named(name: &str, flavor: Flavor) -> Option<Form> {
-        let form = |variation: &'static Variation, stage| Form { variation, stage, adds: variation.adds, flavor };
+        let form = |variation: &'static Variation, stage| Form {
+            variation,
+            stage,
+            adds: variation.adds,
+            early: false,
+            flavor,
+        };
         if let Some(variation) = Variation::named(name) {
             return Some(form(variation, variation.only.unwrap_or(Stage::Main)));
         }
         let (prefix, rest) = name.split_once('_')?;
         let stage = [Stage::Pre, Stage::Post].into_iter().find(|stage| stage.word().eq_ignore_ascii_case(prefix))?;
         Variation::named(rest).filter(|variation| variation.only.is_none()).map(|variation| form(variation, stage))
+    }
+
+    /// The stage during which it acts.
+    pub fn turn(&self) -> Stage {
+        if self.early { self.stage.min(Stage::Main) } else { self.stage }
     }
 
     /// The attribute that holds the weight.

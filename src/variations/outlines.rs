@@ -1,6 +1,7 @@
 //! Variations that bend circles into other outlines.
 
-use super::classic::{is_ember, scaled};
+use super::classic::is_ember;
+use super::classic_random::superformula;
 use super::hyperbolic::angle;
 use super::julia::positive_angle;
 use super::prelude::*;
@@ -23,7 +24,7 @@ pub const FAMILY: &[Variation] = &[
     Variation::new("circlize2", &[real("hole", 0.0)], |v| {
         v.flat(polar((square_radius(v.p()) + v.param("hole")) * v.w, eighths(v.p()) * FRAC_PI_4))
     }),
-    Variation::new("squarize", &[], |v| v.flat(on_square(positive_angle(v.p()) / FRAC_PI_4) * (v.w * v.r()))),
+    Variation::new("squarize", &[], |v| v.flat(on_square(positive_angle(v.angle()) / FRAC_PI_4) * (v.w * v.r()))),
     Variation::new("squish", &[real("power", 2.0).at_least(2.0).nonzero()], |v| {
         let [power] = v.params();
         let place = (eighths(v.p()) + random_below(power) * 8.0) / power;
@@ -103,10 +104,8 @@ fn outline(v: &Site, angle: F) -> F {
 
     let lituus = (angle / PI + 1.0).abs().powf(-v.param("lituus_a"));
 
-    // Summed in logarithms, because high powers underflow in single precision.
-    let wave = polar(1.0, angle * (v.param("super_m") * 0.25)).map(|x| x.abs().nonzero().ln());
-    let Xy { x, y } = scaled(wave, xy(v.param("super_n2"), v.param("super_n3")));
-    let supershape = ((x.max(y) + (1.0 + (-(x - y).abs()).exp()).ln()) / -v.param("super_n1").nonzero()).exp();
+    let [m, n1, n2, n3] = ["super_m", "super_n1", "super_n2", "super_n3"].map(|name| v.param(name));
+    let supershape = superformula(polar(1.0, angle * (m * 0.25)), [n1.nonzero(), n2, n3]);
 
     let term = |(name, radius): (&str, F)| select(v.param(name).eq(0.0), 0.0, v.param(name) * radius);
     [("hypergon", hypergon), ("star", star), ("lituus", lituus), ("super", supershape)].into_iter().map(term).sum()

@@ -26,11 +26,13 @@ pub struct Param {
     pub flam3_default: f64,
     pub rule: Rule,
     pub range: [f64; 2],
+    /// Only JWildfire's version of the formula has it.
+    pub only_jwildfire: bool,
 }
 
 pub const fn real(name: &'static str, default: f64) -> Param {
     let range = [f64::NEG_INFINITY, f64::INFINITY];
-    Param { name, spelling: None, default, flam3_default: default, rule: Rule::Real, range }
+    Param { name, spelling: None, default, flam3_default: default, rule: Rule::Real, range, only_jwildfire: false }
 }
 
 pub const fn integer(name: &'static str, default: f64) -> Param {
@@ -61,6 +63,10 @@ impl Param {
 
     pub const fn in_flam3(self, flam3_default: f64) -> Self {
         Self { flam3_default, ..self }
+    }
+
+    pub const fn jwildfire(self) -> Self {
+        Self { only_jwildfire: true, ..self }
     }
 
     pub const fn spelled(self, spelling: &'static str) -> Self {

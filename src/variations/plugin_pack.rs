@@ -1,7 +1,8 @@
 //! The Apophysis plug-ins that flam3 took in.
 
 use super::classic::{
-    bent, carry_in_apophysis, eps, is_ember, popcorn, quotient, scaled, solid_but_in_jwildfire, tiny, waves,
+    bent, carry_in_apophysis, eps, is_ember, is_jwildfire, popcorn, quotient, scaled, solid_but_in_jwildfire, tiny,
+    waves,
 };
 use super::complex::{Confocal, cosh, coth, exp, focal_distances2};
 use super::prelude::*;
@@ -31,9 +32,11 @@ pub const FAMILY: &[Variation] = &[
         let turn = at.rough_acosh().negate_if(v.y.gt(0.0) ^ !v.ember_own());
         v.flat(cosh(xy(at.acos(), turn)) * (v.w / 11.57034632))
     }),
-    Variation::new("elliptic", &[], |v| {
+    // In JWildfire's mode 1, a coin picks the half of the plane.
+    Variation::new("elliptic", &[integer("mode", 1.0).within(0.0, 2.0).jwildfire()], |v| {
         let at = Confocal::at(v.p());
-        carry_in_apophysis(v, xy(at.asin(), at.rough_acosh().negate_if(v.y.le(0.0))) * (v.w * FRAC_2_PI))
+        let below = if is_jwildfire(v) { select(v.param("mode").eq(1.0), coin(), v.y.le(0.0)) } else { v.y.le(0.0) };
+        carry_in_apophysis(v, xy(at.asin(), at.rough_acosh().negate_if(below)) * (v.w * FRAC_2_PI))
     }),
     Variation::new("escher", &[real("beta", 3.0).in_flam3(0.0)], |v| {
         let p = if v.ember_own() { v.p().swap() } else { v.p() };
@@ -79,9 +82,11 @@ pub const FAMILY: &[Variation] = &[
         };
         v.flat(xy(v.x.negate_if(flips(v.y, ysize)), v.y.negate_if(flips(v.x, xsize))) * v.w)
     }),
-    Variation::new("splits", &[real("x", 0.0), real("y", 0.0)], |v| {
-        let [x, y] = v.params();
-        v.carry(v.p().zip(xy(x, y), |t, gap| t * v.w + (gap * v.w).negate_if(t.lt(0.0))))
+    Variation::new("splits", SPLITS, |v| {
+        let [x, y, left, right, up, down] = v.params();
+        let split = v.p().zip(xy(x, y), |t, gap| t * v.w + (gap * v.w).negate_if(t.lt(0.0)));
+        let shear = xy(select(v.y.lt(0.0), -down, up), select(v.x.lt(0.0), -left, right));
+        v.carry(if is_jwildfire(v) { split + shear * v.w } else { split })
     }),
     Variation::new("stripes", &[real("space", 0.5).within(0.5, 5.0).in_flam3(0.0), real("warp", 0.0)], |v| {
         let [space, warp] = v.params();
@@ -109,6 +114,15 @@ pub const FAMILY: &[Variation] = &[
         let [re_a, im_a, re_b, im_b, re_c, im_c, re_d, im_d] = v.params();
         v.carry(quotient(v, v.w, v.p() * xy(re_a, im_a) + xy(re_b, im_b), v.p() * xy(re_c, im_c) + xy(re_d, im_d)))
     }),
+];
+
+const SPLITS: &[Param] = &[
+    real("x", 0.0),
+    real("y", 0.0),
+    real("lshear", 0.0).jwildfire(),
+    real("rshear", 0.0).jwildfire(),
+    real("ushear", 0.0).jwildfire(),
+    real("dshear", 0.0).jwildfire(),
 ];
 
 const OSCILLOSCOPE: &[Param] =

@@ -103,8 +103,8 @@ pub const FAMILY: &[Variation] = &[
     Variation::new("trade", TRADE, trade),
     Variation::new("twoface", &[], |v| v.flat(v.p() * select(v.x.gt(0.0), v.w / v.r2(), v.w))),
     Variation::new("unpolar", &[], |v| v.flat(polar(v.y.exp() * (v.w / TAU), v.x).swap())),
-    Variation::new("panorama1", &[], |v| panorama(v, (v.r2() / (v.r2() + 1.0)).sqrt())),
-    Variation::new("panorama2", &[], |v| panorama(v, v.r() / (v.r() + 1.0))),
+    Variation::new("panorama1", &[], |v| panorama(v, (v.origin().xy().norm2() / (v.r2() + 1.0)).sqrt())),
+    Variation::new("panorama2", &[], |v| panorama(v, v.origin().xy().norm() / (v.r() + 1.0))),
     Variation::new("rays1", &[], |v| {
         let reach = (v.r().cos() / v.r().sin().nonzero() + v.w * (FRAC_2_PI * FRAC_2_PI)) * v.w;
         rays(v, xy(reach, reach))
@@ -192,7 +192,7 @@ fn trade(v: &mut Site) -> Xyz {
 }
 
 fn panorama(v: &Site, height: F) -> Xyz {
-    v.flat(xy(v.bearing() * (v.w / PI), (height - 0.5) * v.w))
+    v.flat(xy(v.origin().xy().swap().angle() * (v.w / PI), (height - 0.5) * v.w))
 }
 
 fn rays(v: &mut Site, reach: Xy) -> Xyz {

@@ -75,11 +75,18 @@ impl Site {
         self.form.flavor == Flavor::Ember { compat: false }
     }
 
+    /// The xform's input in the post stage, where some of Fractorium's formulas mix it with the sum. JWildfire, which
+    /// can move any variation to that stage, gives it only the sum.
+    pub fn origin(&self) -> Xyz {
+        let is_jwildfire = matches!(self.form.flavor, Flavor::JWildfire { .. });
+        if self.form.stage == Stage::Post && !is_jwildfire { self.input } else { self.p3() }
+    }
+
     /// The result of a plane variation that has no say in z.
     pub fn flat(&self, result: Xy) -> Xyz {
         match self.form.flavor {
             _ if !self.is_main() && !self.form.adds => result.with_z(self.z),
-            Flavor::JWildfire { preserve_z: true } if self.is_main() => result.with_z(self.w * self.z),
+            Flavor::JWildfire { preserve_z: true } => result.with_z(self.w * self.z),
             _ => result.with_z(0.0),
         }
     }

@@ -4,6 +4,7 @@ mod bubble_t;
 mod rose;
 
 use super::classic::{self, is_ember, is_jwildfire};
+use super::classic_random::superformula;
 use super::prelude::*;
 use super::quaternion::inverse;
 use super::radial::roundspher;
@@ -160,8 +161,7 @@ fn super_shape(v: &mut Site) -> Xyz {
     let outline = |angle: F, [m, a, b, n1, n2, n3]: [F; 6]| {
         let (sin, cos) = (angle * (m * 0.25)).sin_cos();
         // JWildfire has Gielis's own exponent.
-        let exponent = if is_jwildfire(v) { -1.0 / n1 } else { n1 };
-        ((cos / a).abs().powf(n2) + (sin / b).abs().powf(n3)).powf(exponent)
+        superformula(xy(cos / a, sin / b), [if is_jwildfire(v) { n1 } else { -1.0 / n1 }, n2, n3])
     };
     let (rho, phi) = (random() * (rho * FRAC_2_PI), (random() - 0.5) * (phi * FRAC_2_PI * 2.0));
     let around = outline(rho, [m1, a1, b1, n1_1, n2_1, n3_1]) + rho * spiral;

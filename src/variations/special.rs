@@ -89,8 +89,8 @@ pub const FAMILY: &[Variation] = &[
 ];
 
 /// Jacobi's elliptic functions of one real argument.
-struct Jacobi {
-    sn: F,
+pub(super) struct Jacobi {
+    pub sn: F,
     cn: F,
     dn: F,
 }
@@ -99,7 +99,7 @@ struct Jacobi {
 const LANDEN_STEPS: usize = 5;
 
 /// The functions for the parameter m = 1 − `complement`, by the descending Landen transformation (DLMF 22.7).
-fn jacobi(u: F, complement: F) -> Jacobi {
+pub(super) fn jacobi(u: F, complement: F) -> Jacobi {
     // A parameter above 1 is exchanged for its reciprocal (DLMF 22.17).
     let reciprocal = complement.lt(0.0);
     let stretch = select(reciprocal, (1.0 - complement).sqrt(), 1.0);

@@ -1,7 +1,8 @@
 //! Grids, borders and strips.
 
 use super::cells::noise::{per_cell, sine_hash};
-use super::classic::scaled;
+use super::classic::{is_jwildfire, scaled};
+use super::falloff::choose;
 use super::julia::laplace;
 use super::prelude::*;
 
@@ -76,7 +77,13 @@ pub const FAMILY: &[Variation] = &[
         |v| {
             let [pull, rotate, line_up, x, y] = v.params();
             let shift = xy(line_up + x, select(v.y.gt(0.0), pull + line_up + y, -(pull + line_up)));
-            v.flat(v.p() * (xy(rotate, 1.0) * FRAC_1_SQRT_2) + shift)
+            // JWildfire turns by 45 radians, not degrees.
+            let turn = if is_jwildfire(v) {
+                scaled(xy(rotate, 1.0), polar(1.0, 45.0.into()))
+            } else {
+                xy(rotate, 1.0) * FRAC_1_SQRT_2
+            };
+            v.flat(v.p() * turn + shift)
         },
     ),
     Variation::new("gdoffs", GDOFFS, gdoffs),
@@ -89,10 +96,7 @@ pub const FAMILY: &[Variation] = &[
         let scale = select(style.eq(2.0), lean.with_z((lean.x + lean.y) * 0.5), xyz(1.0, 1.0, 1.0)) * fill(xpand);
         (v.sum + v.p3()).zip(scale, |x, scale| x * scale) + random_corner(v.w)
     }),
-    Variation::new("octagon", SHIFTS, |v| {
-        let scale = v.w / (v.p().map(F::square).norm2() + v.z.square() * 2.0).nonzero();
-        select(scale.lt(2.0), v.p3() * scale, splits_3d(v))
-    }),
+    Variation::new("octagon", OCTAGON, octagon),
     Variation::new(
         "octapol",
         &[real("polarweight", 0.0), real("radius", 1.0), real("s", 0.5), real("t", 0.5)],
@@ -102,6 +106,7 @@ pub const FAMILY: &[Variation] = &[
 
 const CHECKS: &[Param] = &[real("x", 0.5), real("y", 0.5), real("size", 0.5), real("rnd", 0.0)];
 const SHIFTS: &[Param] = &[real("x", 0.0), real("y", 0.0), real("z", 0.0)];
+const OCTAGON: &[Param] = &[SHIFTS[0], SHIFTS[1], SHIFTS[2], integer("mode", 1.0).within(0.0, 6.0).jwildfire()];
 
 const SQUARES: &[Param] = &[
     real("cellsize", 0.0),
@@ -153,8 +158,9 @@ fn split_border(v: &mut Site) -> Xyz {
 /// One way on the black squares of a chessboard and the other way on the white.
 fn checker_shift(v: &Site) -> Xy {
     let [x, y, size, rnd] = v.params();
-    let (cell, jitter) = ((v.p() / size.nonzero()).map(F::round), random() * rnd);
-    select((cell.x + cell.y).is_odd(), xy(jitter - x, -y), xy(x, y + jitter))
+    let (cell, jitter) =
+        ((v.p() / size.nonzero()).map(if is_jwildfire(v) { F::rint } else { F::round }), random() * rnd);
+    select((cell.x + cell.y).is_odd() ^ is_jwildfire(v), xy(jitter - x, -y), xy(x, y + jitter))
 }
 
 /// Cuts each cell into nested square frames, and turns each frame a quarter further than the one inside it.
@@ -209,8 +215,23 @@ fn gdoffs(v: &mut Site) -> Xyz {
     v.carry(xy(axis(v.x + center_x, delta_x), axis(v.y + center_y, select(square.eq(0.0), delta_y, delta_x))) * v.w)
 }
 
+fn octagon(v: &mut Site) -> Xyz {
+    let quartic = (v.p().map(F::square).norm2() + v.z.square() * 2.0).nonzero();
+    if !is_jwildfire(v) {
+        let scale = v.w / quartic;
+        return select(scale.lt(2.0), v.p3() * scale, splits_3d(v));
+    }
+    let mode = v.param("mode");
+    let taxicab = (v.x.abs() + v.y.abs() + select(mode.gt(1.0), v.z.abs(), v.z).sqrt() * 2.0).nonzero();
+    let (r, t, one) = (1.0 / quartic, 1.0 / taxicab, F::from(1.0));
+    let is_inner = select(mode.ge(5.0), taxicab, quartic).le(v.w * 0.5);
+    let inner = choose(mode, [one + t, one + t, one + t, t, r, t, one + t]);
+    let outer = choose(mode, [r, r + select(v.w.lt(0.0), one, t), one + r, r, r, r, one + r]);
+    v.p3() * (v.w * select(is_inner, inner, outer)) + select(is_inner | mode.eq(1.0), splits_3d(v), xyz(0.0, 0.0, 0.0))
+}
+
 fn splits_3d(v: &mut Site) -> Xyz {
-    let [x, y, z] = v.params();
+    let [x, y, z] = ["x", "y", "z"].map(|name| v.param(name));
     v.p3().zip(xyz(x, y, z), |x, gap| x + gap.negate_if(x.lt(0.0))) * v.w
 }
 

@@ -1,7 +1,7 @@
 //! Truchet tiles.
 
 use super::cells::noise::{per_cell, sine_hash};
-use super::classic::is_ember;
+use super::classic::{is_ember, is_jwildfire};
 use super::hexagons::{HEIGHT, THIRD_TURN, lattice, nearest_cell};
 use super::julia::laplace;
 use super::prelude::*;
@@ -16,6 +16,7 @@ pub const FAMILY: &[Variation] = &[
             real("rotation", 0.0),
             real("size", 1.0).at_least(f64::EPSILON),
             real("seed", 50.0),
+            switch("direct_color", 0.0).jwildfire(),
         ],
         truchet,
     ),
@@ -137,6 +138,12 @@ fn is_flipped_extended(p: Xy, seed: F) -> B {
 /// The point's place in its tile, moved to the input's unit cell, and how many of the tile's two arcs it is on.
 /// The weight sets the size of the tiles, and `rotation` only rescales them.
 fn tile(v: &Site, rotation: F, exponent: F, width: F, flipped: B) -> (Xy, F) {
+    let (point, [(first, _), (second, _)]) = arcs(v, rotation, exponent, width, flipped);
+    (point, first.real() + second.real())
+}
+
+/// The same place, and for each arc whether the point is on it and how far it is from that arc's corner.
+fn arcs(v: &Site, rotation: F, exponent: F, width: F, flipped: B) -> (Xy, [(B, F); 2]) {
     let local = (v.p() * ((rotation.cos() + rotation.sin()) / v.w)).map(F::fract);
     let exponent = exponent.clamp(0.001, 2.0);
     let half_width = ((LN_2 / exponent).exp() - 1.0) * width.clamp(0.001, 1.0) * 0.5;
@@ -144,17 +151,24 @@ fn tile(v: &Site, rotation: F, exponent: F, width: F, flipped: B) -> (Xy, F) {
     let [inner, outer] = [(0.5 - half_width).max(0.0), 0.5 + half_width].map(|radius| radius.powf(exponent));
     let on_arc = |p: Xy| {
         let power = select(exponent.eq(2.0), p.norm2(), p.x.powf(exponent) + p.y.powf(exponent));
-        (power.ge(inner) & power.lt(outer)).real()
+        (power.ge(inner) & power.lt(outer), power.powf(1.0 / exponent))
     };
     let from_corner = xy(select(flipped, 1.0 - local.x, local.x), local.y);
-    (v.p().map(F::floor) + local, on_arc(from_corner) + on_arc(xy(1.0, 1.0) - from_corner))
+    (v.p().map(F::floor) + local, [on_arc(from_corner), on_arc(xy(1.0, 1.0) - from_corner)])
 }
 
 fn truchet(v: &mut Site) -> Xyz {
-    let [extended, exponent, width, rotation, size, seed] = v.params();
+    let [extended, exponent, width, rotation, size, seed, direct] = v.params();
     let seed = seed.abs();
     let extended = extended.trunc().ne(0.0) & !v.ember_own();
     let flipped = select(extended, is_flipped_extended(v.p(), seed), is_flipped(v.p(), seed, |cell| mix(cell, seed)));
+    if is_jwildfire(v) {
+        let (point, [(first, near), (second, far)]) = arcs(v, rotation, exponent, width, flipped);
+        let color = select(second, 1.0 - far, near).clamp(0.0, 1.0);
+        v.color = select(direct.eq(1.0) & (first | second), color, v.color);
+        let result = v.flat(point * ((first.real() + second.real()) * size));
+        return Xyz { z: select(second, result.z, 0.0), ..result };
+    }
     // Fractorium takes the exponent for the arcs' width.
     let (point, arcs) = tile(v, rotation, exponent, if is_ember(v) { exponent } else { width }, flipped);
     v.flat(point * (arcs * size))

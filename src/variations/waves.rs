@@ -8,7 +8,8 @@ use super::classic::{is_jwildfire, scaled, waves};
 use super::falloff::choose;
 use super::prelude::*;
 use super::radial::{heading, overwrite};
-use shapes::{bessel_j1, jacobi_sn};
+use super::special::jacobi;
+use shapes::bessel_j1;
 
 const WAVES: &[Param] = &[real("scalex", 0.05), real("scaley", 0.05), real("freqx", 7.0), real("freqy", 13.0)];
 const WAVES22: &[Param] = &[
@@ -248,7 +249,7 @@ fn waves2b(v: &mut Site) -> Xyz {
         let height = far.lerp(near, select(divisor.lt(f64::EPSILON), 1.0, v.param("unity")) / divisor);
         let bent = select(power.eq(1.0), other, other.abs().nonzero().powf(power).negate_if(other.lt(0.0)));
         let special =
-            select(power.lt(0.0), bessel_j1(other * frequency), jacobi_sn(other * frequency, v.param("jacok")));
+            select(power.lt(0.0), bessel_j1(other * frequency), jacobi(other * frequency, v.param("jacok")).sn);
         own + height * select(power.abs().lt(1e-4), special, (bent * frequency).sin())
     };
     v.flat(xy(shifted("x", v.x, v.y), shifted("y", v.y, v.x)) * v.w)

@@ -74,6 +74,7 @@ fn cases() -> Vec<(&'static str, Frame, Settings)> {
         ("passes_sharp", with(r#"size="33 35" passes="2" estimator_radius="0""#, "").into(), plain),
         ("early_clip", early.into(), clear),
         ("translucent", translucent.into(), clear),
+        ("jwildfire", crate::jwildfire::showcase().into(), plain),
         ("blurred", blurred(with(odd, "")), plain),
     ]
 }
@@ -109,7 +110,8 @@ fn assert_same(ours: &Outcome, plainest: &Outcome, how: &str) {
 fn plainest(plan: &Plan) -> Outcome {
     let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
     let outcome = one_thread.install(|| run(&Cpu::default(), plan, 1));
-    assert!(outcome.tally.steps == plan.steps && outcome.sums.iter().any(|sums| sums[3] > 0));
+    let steps = plan.steps * plan.genome.layers.len() as u64;
+    assert!(outcome.tally.steps == steps && outcome.sums.iter().any(|sums| sums[3] > 0));
     outcome
 }
 

@@ -8,6 +8,7 @@ mod catalog;
 mod compare;
 mod golden;
 mod interpolation;
+mod jwildfire;
 mod kernels;
 mod large;
 mod reader;
@@ -25,6 +26,7 @@ fn main() {
         compare::trials(),
         golden::trials(),
         interpolation::trials(),
+        jwildfire::trials(),
         large::trials(),
         reader::trials(),
         stand_ins::trials(),

@@ -47,7 +47,7 @@ fn palette(colors: &[[f64; 3]]) -> Palette {
 }
 
 fn flame(xforms: impl Into<Vec<Xform>>) -> Genome {
-    let layer = Layer { xforms: xforms.into(), finals: Vec::new(), palette: palette(&[[1.0; 3]]) };
+    let layer = Layer::new(xforms.into(), palette(&[[1.0; 3]]));
     Genome { layers: vec![layer], ..Genome::default() }
 }
 

@@ -53,11 +53,13 @@ impl Digest {
     }
 
     fn moment(&mut self, Moment { camera, layers, weight }: &Moment) {
-        let Camera { center: [x, y], scale, zoom, rotate, pixel_aspect, ref space } = *camera;
-        let Space { pitch, yaw, perspective, z_position, depth_of_field, blur_curve } = *space;
+        let Camera { center: [x, y], scale, zoom, rotate, pixel_aspect, ref space, jitter } = *camera;
+        let Space { pitch, yaw, perspective, z_position, depth_of_field, blur_curve, rig } = *space;
+        self.bytes(format!("{jitter:?} {rig:?}").as_bytes());
         self.numbers(&[*weight, x, y, scale, zoom, rotate, pixel_aspect, layers.len() as f64]);
         self.numbers(&[pitch, yaw, perspective, z_position, depth_of_field, blur_curve]);
-        for Layer { xforms, finals, palette: Palette { colors, linear, indexing } } in layers {
+        for Layer { xforms, finals, palette: Palette { colors, linear, indexing }, weight, density } in layers {
+            self.numbers(&[*weight, *density]);
             self.numbers(&[xforms.len(), finals.len(), usize::from(*linear), *indexing as usize].map(|it| it as f64));
             let is_new = self.colors.replace(colors.clone()).is_none_or(|last| !Arc::ptr_eq(&last, colors));
             self.numbers(if is_new { colors.as_flattened() } else { &[] });
@@ -71,6 +73,10 @@ impl Digest {
             weight,
             coefs,
             post,
+            depth_coefs,
+            depth_post,
+            coloring,
+            target_color,
             terms,
             color,
             color_speed,
@@ -80,11 +86,21 @@ impl Digest {
             animate: _,
             motions: _,
         } = xform;
-        self.numbers(&[*weight, *color, *color_speed, *direct_color, *opacity, terms.len() as f64]);
-        [&coefs[..], post, chaos].into_iter().for_each(|numbers| self.numbers(numbers));
-        for Term { form: Form { variation, stage, adds, flavor }, weight, params } in terms {
+        self.numbers(&[
+            *weight,
+            *color,
+            *color_speed,
+            *direct_color,
+            *opacity,
+            terms.len() as f64,
+            f64::from(*coloring as u8),
+        ]);
+        [&coefs[..], post, depth_coefs.as_flattened(), depth_post.as_flattened(), target_color, chaos]
+            .into_iter()
+            .for_each(|numbers| self.numbers(numbers));
+        for Term { form: Form { variation, stage, adds, early, flavor }, weight, params } in terms {
             self.bytes(variation.name.as_bytes());
-            self.bytes(format!("{stage:?} {adds} {flavor:?}").as_bytes());
+            self.bytes(format!("{stage:?} {adds} {early} {flavor:?}").as_bytes());
             self.numbers(&[*weight]);
             self.numbers(params);
         }

@@ -3,7 +3,6 @@
 use std::f64::consts::LN_10;
 
 use super::*;
-use crate::genome::fields::spell;
 use crate::genome::names::flam3_number;
 use crate::genome::{FilterShape, OpacityLaw, Orbits};
 use crate::variations::Rule;
@@ -80,6 +79,7 @@ impl Editor for Apophysis {
         }
         flame.remove(&["angle", "cam_dist", "gradient"]);
         prefer_own_colors(flame);
+        restate_bwraps(flame, |radius| radius + 1e-6, report);
 
         flame.children.retain(|child| child.name != "finalxform" || !child.has("enabled") || is_on(child, "enabled"));
         for child in &mut flame.children {
@@ -102,6 +102,7 @@ impl Editor for Apophysis {
     fn restrict(&self, variation: &Variation, param: &Param, value: f64) -> f64 {
         let is_power = matches!((variation.name, param.name), ("julian" | "juliascope", "power"));
         match if is_power { Rule::IntegerNonzero } else { param.rule } {
+            _ if outgrows_range(variation, param) => value.round_ties_even(),
             rule @ (Rule::Integer | Rule::IntegerNonzero) => Param { rule, ..*param }.restrict(value.round_ties_even()),
             _ if flam3_number(variation).is_some() => value,
             // Fractorium took its ranges from the plug-ins.

@@ -53,6 +53,7 @@ impl Editor for Flam3 {
         }
         flame.remove(&["contrast"]);
         drop_retired(flame, "split_shift", report);
+        restate_bwraps(flame, |_| 1.0, report);
         // A short palette is not stretched.
         for palette in flame.children.iter_mut().filter(|child| matches!(&*child.name, "palette" | "colors")) {
             palette.set("kiln_keep_length", "1");
@@ -62,7 +63,7 @@ impl Editor for Flam3 {
     fn restrict(&self, variation: &Variation, param: &Param, value: f64) -> f64 {
         match (variation.name, param.name) {
             ("super_shape", "rnd") => value.clamp(0.0, 1.0),
-            _ if flam3_number(variation).is_some() => value,
+            _ if flam3_number(variation).is_some() || outgrows_range(variation, param) => value,
             _ => param.restrict(value),
         }
     }

@@ -1,7 +1,6 @@
 //! Fractorium, and FLAM3H, which exports for it.
 
 use super::*;
-use crate::genome::fields::spell;
 use crate::genome::{OpacityLaw, Orbits, PaletteBlend};
 
 pub const PROFILE: Profile = Profile {
@@ -76,8 +75,8 @@ impl Editor for Fractorium {
         Flavor::Ember { compat: later.any(|(_, names)| names.contains(&variation.name)) }
     }
 
-    fn pre_blur_is_gaussian(&self) -> bool {
-        !self.native
+    fn pre_blur(&self) -> &'static str {
+        if self.native { "pre_blur" } else { "pre_gaussian_blur" }
     }
 
     fn restate(&self, flame: &mut Element, report: &mut Report) {

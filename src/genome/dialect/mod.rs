@@ -7,6 +7,7 @@ mod jwildfire;
 
 use clap::ValueEnum;
 
+use super::fields::{EFFECT, spell};
 use super::read::Report;
 use super::xml::Element;
 use super::{Cause, Dialect, Genome, Indexing, Layer, Palette, Term, Xform};
@@ -48,9 +49,14 @@ pub trait Editor {
         param.default
     }
 
-    /// Whether `pre_blur` is the pre form of `gaussian_blur`, and not that of `blur`.
-    fn pre_blur_is_gaussian(&self) -> bool {
-        true
+    /// The form that the editor calls `pre_blur`.
+    fn pre_blur(&self) -> &'static str {
+        "pre_gaussian_blur"
+    }
+
+    /// Whether the editor has JWildfire's settings, its extra parameters and several final xforms.
+    fn has_effects(&self) -> bool {
+        false
     }
 
     /// Whether the xform that `soloxform` picks becomes opaque.
@@ -89,7 +95,7 @@ pub trait Editor {
 impl dyn Editor + '_ {
     /// The form that a lower-case attribute names.
     pub fn form(&self, key: &str) -> Option<Form> {
-        let key = if key == "pre_blur" && self.pre_blur_is_gaussian() { "pre_gaussian_blur" } else { key };
+        let key = if key == "pre_blur" { self.pre_blur() } else { key };
         super::names::form(key).map(|form| Form { flavor: self.flavor(form.variation), ..form })
     }
 
@@ -169,6 +175,29 @@ fn drop_retired(flame: &mut Element, key: &str, report: &mut Report) {
         report.warn(Cause::Note(format!("`{key}` is ignored, as in today's version of the editor")).at(xform.line));
         xform.remove(&[key]);
     }
+}
+
+/// The plug-ins `bwraps2` and `bwraps7` each scale their gain in their own way. This gives `bwraps` the gain with which it
+/// draws the same, where `unit` is what the dialect divides the gain's square by, for a bubble's radius.
+fn restate_bwraps(flame: &mut Element, unit: fn(f64) -> f64, report: &mut Report) {
+    const GAINS: [&str; 4] = ["bwraps7_gain", "bwraps2_gain", "pre_bwraps2_gain", "post_bwraps2_gain"];
+    for xform in flame.children.iter_mut().filter(|child| child.is_xform()) {
+        for key in GAINS {
+            let is_plug_in = xform.has(key.trim_end_matches("_gain"));
+            let Some(gain) = report.number(xform, key).filter(|_| is_plug_in) else { continue };
+            let [size, space] = ["cellsize", "space"].map(|name| report.number(xform, &key.replace("gain", name)));
+            let (size, space) = (size.unwrap_or(1.0), space.unwrap_or(0.0));
+            let ratio = unit(0.5 * size / (1.0 + space * space)) / if key == GAINS[0] { 1.0 } else { size };
+            if ratio.is_finite() {
+                xform.set(key, spell(&[gain * ratio.abs().sqrt()]));
+            }
+        }
+    }
+}
+
+/// Whether Fractorium's range for a parameter would cut off values that the plug-in has.
+fn outgrows_range(variation: &Variation, param: &Param) -> bool {
+    (variation.name, param.name) == ("synth", "mode")
 }
 
 /// Sorts variations by stage, then by rank. `flatten` ends its stage, and ties keep the file's order.

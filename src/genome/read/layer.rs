@@ -14,7 +14,7 @@ impl Reader<'_> {
     pub(super) fn layers(&mut self, flame: &Element, palette: &Palette) -> Vec<Layer> {
         let elements: Vec<_> = flame.children.iter().filter(|child| child.name == "layer").collect();
         if elements.is_empty() {
-            return vec![self.layer(flame, flame, palette.clone())];
+            return vec![self.layer(flame, flame, Layer::new(Vec::new(), palette.clone()))];
         }
         if let Some(xform) = flame.children.iter().find(|child| child.is_xform()) {
             self.report.error(Cause::Syntax("a flame with layers has an xform outside them".into()).at(xform.line));
@@ -23,14 +23,14 @@ impl Reader<'_> {
             return Vec::new();
         }
         let layer = |element: &Element| {
-            let mut palette = palette.clone();
+            let mut layer = Layer::new(Vec::new(), palette.clone());
             for attribute in &element.attributes {
-                match fields::find(&mut fields::of_palette(&mut palette), &attribute.key) {
+                match fields::find(&mut fields::of_layer(&mut layer), &attribute.key) {
                     Some(field) => self.report.read(attribute, field),
                     None => self.unsupported(format!("`{}` on a layer", excerpt(attribute.name)), attribute.line),
                 }
             }
-            self.layer(flame, element, palette)
+            self.layer(flame, element, layer)
         };
         elements.into_iter().map(layer).collect()
     }
@@ -39,9 +39,8 @@ impl Reader<'_> {
         self.report.error(Cause::Unsupported(what).at(line));
     }
 
-    fn layer(&mut self, flame: &Element, element: &Element, mut palette: Palette) -> Layer {
-        palette.colors = self.colors(flame, element);
-        let mut layer = Layer { xforms: Vec::new(), finals: Vec::new(), palette };
+    fn layer(&mut self, flame: &Element, element: &Element, mut layer: Layer) -> Layer {
+        layer.palette.colors = self.colors(flame, element);
         for child in &element.children {
             let color = ((layer.xforms.len() + layer.finals.len()) % 2) as f64;
             let mut note = |note: String| self.report.warn(Cause::Note(note).at(child.line));
@@ -67,7 +66,7 @@ impl Reader<'_> {
 
     fn resolve(&mut self, layer: &mut Layer) {
         self.editor.resolve_layer(layer, self.report);
-        if layer.finals.len() > 1 {
+        if layer.finals.len() > 1 && !self.editor.has_effects() {
             self.report.refuse(Cause::Invalid("the flame has more than one final xform".into()));
         }
         for xform in &mut layer.finals {
@@ -182,7 +181,9 @@ impl Reader<'_> {
                 // Old files have a second, unused colour coordinate.
                 xform.color =
                     self.report.parse(attribute, |numbers, text| numbers.exactly(2, text)).map_or(0.0, |it| it[0]);
-            } else if let Some(field) = fields::find(&mut fields::of_xform(xform), &attribute.key) {
+            } else if let Some(field) =
+                fields::find_with(&mut fields::of_xform(xform), &attribute.key, self.editor.has_effects())
+            {
                 self.report.read(attribute, field);
             } else {
                 rest.push(attribute);

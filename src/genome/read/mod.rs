@@ -8,7 +8,7 @@ mod terms;
 
 pub use report::Report;
 pub use settings::check_overrides;
-pub use terms::FORM_WORDS;
+pub use terms::{FORM_WORDS, PRIORITY, split_repeat};
 
 use super::dialect::Editor;
 use super::document::Entry;
@@ -64,10 +64,11 @@ fn read_genome<'a>(
     let attributes = [&flame.attributes[..], &overrides.attributes].concat();
     let editor = (dialect.profile().editor)(&Element { attributes, ..Element::default() });
     let exact = flame.get("kiln_exact") == Some("1");
-    report.numbers.commas = flame.children.iter().filter(|child| child.is_xform()).any(has_decimal_comma);
+    report.numbers.commas =
+        flame.children.iter().flat_map(|child| child.children.iter().chain([child])).any(has_decimal_comma);
     if !exact {
         editor.restate(&mut flame, report);
-        if !report.errors.is_empty() {
+        if !report.errors.iter().all(|problem| problem.cause.can_be_ignored()) {
             return None;
         }
     }
@@ -91,5 +92,6 @@ fn read_genome<'a>(
 }
 
 fn has_decimal_comma(xform: &Element) -> bool {
-    ["weight", "color", "coefs"].iter().any(|key| xform.get(key).is_some_and(|value| value.contains(',')))
+    xform.is_xform()
+        && ["weight", "color", "coefs"].iter().any(|key| xform.get(key).is_some_and(|value| value.contains(',')))
 }

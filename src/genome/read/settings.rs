@@ -8,7 +8,7 @@ use crate::genome::{Cause, Curves, Dialect, Genome, Palette, limits, names};
 
 /// Settings that no single field holds.
 const OTHERS: &[&str] =
-    &["name", "filter_shape", "curves", "palette", "hue", "soloxform", "new_linear", "flam3_compat"];
+    &["name", "filter_shape", "curves", "palette", "hue", "soloxform", "new_linear", "preserve_z", "flam3_compat"];
 
 /// Attributes that editors write and that have no bearing on a picture.
 #[rustfmt::skip]
@@ -46,9 +46,9 @@ pub fn check_overrides(overrides: &[(String, String)]) -> Result<(), Cause> {
     fields.extend(fields::of_palette(&mut palette));
     for (name, value) in overrides {
         let key = name.to_ascii_lowercase();
-        if let Some(field) = fields::find(&mut fields, usual_name(&key)) {
+        if let Some(field) = fields::find_with(&mut fields, usual_name(&key), true) {
             field.read(value, Numbers::default()).map_err(|expected| Cause::value(name, value, expected))?;
-        } else if matches!(&*key, "new_linear" | "flam3_compat") && !matches!(value.trim(), "0" | "1") {
+        } else if matches!(&*key, "new_linear" | "preserve_z" | "flam3_compat") && !matches!(value.trim(), "0" | "1") {
             return Err(Cause::value(name, value, "0 or 1"));
         } else if !OTHERS.contains(&&*key) && !SPLINES.contains(&&*key) {
             let known = fields.iter().map(|(name, _)| name).chain(OTHERS).chain(&SPLINES).copied();
@@ -69,13 +69,15 @@ impl Reader<'_> {
         }
         let mut fields = fields::of_genome(genome);
         fields.extend(fields::of_palette(palette));
+        let effects = self.editor.has_effects();
         for attribute in &flame.attributes {
-            let word = (attribute.key == "filter_shape").then(|| attribute.value.trim().to_ascii_lowercase());
+            let is_filter = attribute.key == "filter_shape" || effects && attribute.key == "filter_kernel";
+            let word = is_filter.then(|| attribute.value.trim().to_ascii_lowercase());
             let (key, value) = match &word {
                 Some(word) => ("kiln_filter_shape", self.editor.filter(word)),
                 None => (usual_name(&attribute.key), &*attribute.value),
             };
-            if let Some(field) = fields::find(&mut fields, key) {
+            if let Some(field) = fields::find_with(&mut fields, key, effects) {
                 if let Err(expected) = field.read(value, self.report.numbers) {
                     let problem = Cause::value(attribute.name, value, expected).at(attribute.line);
                     // Like flam3, keep the default in place of an unknown keyword.

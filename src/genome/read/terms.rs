@@ -20,6 +20,7 @@ pub const FORM_WORDS: &[(&str, Change)] = &[
     ("pre", |form| form.stage = Stage::Pre),
     ("main", |form| form.stage = Stage::Main),
     ("post", |form| form.stage = Stage::Post),
+    ("early", |form| form.early = true),
     ("adds", |form| form.adds = true),
     ("replaces", |form| form.adds = false),
     ("flam3", |form| form.flavor = Flavor::Flam3),
@@ -29,6 +30,9 @@ pub const FORM_WORDS: &[(&str, Change)] = &[
     ("jwildfire", |form| form.flavor = Flavor::JWildfire { preserve_z: false }),
     ("jwildfire_preserve_z", |form| form.flavor = Flavor::JWildfire { preserve_z: true }),
 ];
+
+/// Ends the attribute that JWildfire writes beside each variation.
+pub const PRIORITY: &str = "_fx_priority";
 
 /// No variation or parameter has a longer name.
 const LONGEST_NAME: usize = 80;
@@ -44,7 +48,8 @@ struct Mention<'a> {
 /// The attributes that name no variation, by name and repeat, and whether a variation has claimed each.
 type Others<'a> = BTreeMap<(&'a str, &'a str), (&'a Attribute<'a>, Cell<bool>)>;
 
-fn split_repeat(key: &str) -> (&str, &str) {
+/// An attribute's name, and the `.2` or such that follows it.
+pub fn split_repeat(key: &str) -> (&str, &str) {
     key.split_at(key.rfind('.').filter(|&dot| key[dot + 1..].parse::<u16>().is_ok()).unwrap_or(key.len()))
 }
 
@@ -129,7 +134,9 @@ impl Reader<'_> {
     ) -> Vec<Term> {
         let term = |Mention { mut form, repeat, weight }| {
             let param = |param: &Param| {
-                let stated = names::spellings(form, param).find_map(|name| claim(others, &name, repeat));
+                let is_read = !param.only_jwildfire || self.exact || self.editor.has_effects();
+                let stated =
+                    names::spellings(form, param).filter(|_| is_read).find_map(|name| claim(others, &name, repeat));
                 value(form, param, stated.and_then(|attribute| self.report.parse(attribute, Numbers::one)))
             };
             let params = form.variation.params.iter().map(param).collect();
@@ -139,7 +146,7 @@ impl Reader<'_> {
                         let change = FORM_WORDS.iter().find(|(known, _)| *known == word);
                         change
                             .map(|(_, change)| change(&mut form))
-                            .ok_or("a stage, `adds`, `replaces` or an editor".into())
+                            .ok_or("a stage, `early`, `adds`, `replaces` or an editor".into())
                     })
                 });
             }
@@ -163,9 +170,16 @@ impl Reader<'_> {
             {
                 continue;
             }
+            let is_jwildfires = others.contains_key(&(&format!("{name}{PRIORITY}"), repeat));
             let name = excerpt(attribute.name);
             match self.report.numbers.one(&attribute.value) {
-                Ok(weight) if weight != 0.0 => self.report.error(Cause::UnknownVariation(name).at(attribute.line)),
+                Ok(weight) if weight != 0.0 => {
+                    let cause = match is_jwildfires {
+                        true => Cause::Unsupported(format!("JWildfire's variation `{name}`")),
+                        false => Cause::UnknownVariation(name),
+                    };
+                    self.report.error(cause.at(attribute.line));
+                }
                 _ => self
                     .report
                     .warn(Cause::Note(format!("the unknown attribute `{name}` is ignored")).at(attribute.line)),

@@ -26,9 +26,14 @@ fn the_version_decides_and_then_the_signs() {
 }
 
 #[test]
-fn jwildfire_is_scanned_and_refused_by_name() {
-    let text = r#"<jwf-flame><layer><xform julian#1#="1" dc_x_Red Fac="1" dc_^/&/|="0"/></layer></jwf-flame>"#;
-    assert_eq!(first(text).genome.unwrap_err().to_string(), "line 1: flame 0: JWildfire's flames are not supported");
+fn old_plug_ins_keep_their_meaning() {
+    let params = |version, attributes| xform(version, attributes).terms.remove(0).params;
+    assert_eq!(params("", "bwraps2='1' bwraps2_cellsize='4' bwraps2_gain='3'")[2], 1.5);
+    assert!((params(APOPHYSIS, "bwraps7='1' bwraps7_cellsize='8' bwraps7_gain='3'")[2] - 6.0).abs() < 1e-5);
+    for version in ["", APOPHYSIS] {
+        assert_eq!(params(version, "synth='1' synth_mode='1003'")[1], 1003.0);
+        assert_refused(&flame(version, "<xform weight='1' splits='1' splits_lshear='1'/>"), "splits_lshear");
+    }
 }
 
 #[test]
@@ -40,7 +45,7 @@ fn apophysis_has_its_own_settings() {
     assert_eq!((genome.camera.rotate, genome.camera.space.perspective), (-0.5f64.to_degrees(), 0.25));
     assert_eq!((genome.orbits.opacity, genome.filter.shape), (OpacityLaw::Chance, FilterShape::WideGaussian));
     assert!((genome.tone.gain / Genome::default().tone.gain - 0.9989).abs() < 1e-4);
-    let Layer { xforms, finals, palette } = &genome.layers[0];
+    let Layer { xforms, finals, palette, .. } = &genome.layers[0];
     assert_eq!((xforms[1].color, finals.len(), finals[0].opacity), (0.0, 1, 1.0));
     assert_eq!((palette.indexing, palette.colors[9]), (Indexing::Nearest, [1.0, 0.0, 0.0, 1.0]));
 }

@@ -80,9 +80,10 @@ impl Maker {
             true => [maker.below(256), maker.below(256), maker.below(256), 255].map(|byte| byte as f64 / 255.0),
             false => [maker.number(), maker.number(), maker.number(), maker.number().min(1.0)],
         });
-        let mut palette = Palette { colors: colors.into(), linear: false, indexing: Indexing::Bands };
-        self.scramble(fields::of_palette(&mut palette), 1);
-        Layer { xforms: self.several(1, 3, Maker::xform), finals: self.several(0, 2, Maker::xform), palette }
+        let palette = Palette { colors: colors.into(), linear: false, indexing: Indexing::Bands };
+        let mut layer = Layer::new(self.several(1, 3, Maker::xform), palette);
+        self.scramble(fields::of_layer(&mut layer), 2);
+        Layer { finals: self.several(0, 2, Maker::xform), ..layer }
     }
 
     fn genome(&mut self) -> Genome {
@@ -122,7 +123,7 @@ fn assert_survives(genome: &Genome) -> String {
 #[test]
 fn random_valid_genomes_survive() {
     let mut maker = Maker(Xoshiro256PlusPlus::seed_from_u64(1));
-    let valid = (0..20_000).map(|_| maker.genome()).filter(|genome| genome.validate().is_ok());
+    let valid = (0..40_000).map(|_| maker.genome()).filter(|genome| genome.validate().is_ok());
     assert_eq!(valid.take(300).inspect(|genome| drop(assert_survives(genome))).count(), 300);
 }
 

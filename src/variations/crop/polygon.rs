@@ -1,6 +1,7 @@
 //! Crops to a regular polygon, and the map that makes one of a circle.
 
 use super::at_length;
+use crate::variations::classic::is_jwildfire;
 use crate::variations::prelude::*;
 
 /// The angle from the middle of the nearest side, in sides, so within ±1/2. One side faces the negative x axis.
@@ -82,12 +83,15 @@ pub fn smartcrop(v: &mut Site) -> Xyz {
 
     let reach = outline(v, off_middle(p, sides), sides);
     let rim = reach * (radius.abs() + fuzz);
-    let by_polygon = select(mode.eq(-1.0), p, at_length(p, rim + reach * spill)).rotate(rotation * TAU / sides);
+    // JWildfire scatters a dropped point about the origin.
+    let (drops, scatters) = (mode.eq(0.0) & !is_jwildfire(v), mode.eq(0.0) & is_jwildfire(v));
+    let by_polygon = select(mode.eq(-1.0), p, at_length(p, select(scatters, 0.0, rim) + reach * spill))
+        .rotate(rotation * TAU / sides);
 
     let is_sector = sides.lt(2.0);
     let (past, moved) = select(is_sector, (past_sector, by_sector), (p.norm().gt(rim), by_polygon));
     let outside = past ^ power.gt(0.0) ^ radius.gt(0.0);
-    let moved = moved.with_z(source.z) * select(mode.eq(0.0) & !is_sector, 0.0, v.w);
+    let moved = moved.with_z(source.z) * select(drops & !is_sector, 0.0, v.w);
 
     let [x, y, z, color, ..] = v.state;
     let kept = select(fixity.eq(3.0), input, source) * v.w;
@@ -97,5 +101,5 @@ pub fn smartcrop(v: &mut Site) -> Xyz {
 
     let result = select(outside & mode.ne(2.0), moved, last);
     let replaces = (outside & (fixity.gt(1.0) | fixity.eq(-1.0))) | (!outside & fixity.gt(0.0));
-    select(replaces, result, v.p3() + result)
+    select(is_sector & !outside & is_jwildfire(v), v.p3(), select(replaces, result, v.p3() + result))
 }

@@ -2,19 +2,6 @@
 
 use crate::variations::prelude::*;
 
-/// Jacobi's sn for the parameter 1 − `complement`, by five descending Landen transformations (DLMF 22.7).
-pub fn jacobi_sn(u: F, complement: F) -> F {
-    let stretch = (1.0 - complement).max(1.0).sqrt();
-    let (mut co_modulus, mut rate) = (complement.abs().sqrt() / stretch, stretch);
-    let moduli = [(); 5].map(|()| {
-        let mean = (1.0 + co_modulus) * 0.5;
-        (co_modulus, rate) = (co_modulus.sqrt() / mean, rate * mean);
-        1.0 / mean - 1.0
-    });
-    let sn = moduli.into_iter().rfold((u * rate).sin(), |sn, k| sn * (1.0 + k) / (1.0 + sn.square() * k));
-    select(complement.eq(0.0), u.tanh(), sn / stretch)
-}
-
 /// Bessel's J₁, within 1e-7: the midpoint rule on Bessel's integral near zero, and Hankel's expansion further out.
 pub fn bessel_j1(x: F) -> F {
     const NODES: u8 = 6;
@@ -32,6 +19,7 @@ pub fn bessel_j1(x: F) -> F {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::variations::special::jacobi;
 
     fn values(function: impl Fn(F) -> F, inputs: &[f64]) -> Vec<f64> {
         let tracer = Tracer::start();
@@ -50,7 +38,7 @@ mod tests {
     #[test]
     fn sn_solves_its_differential_equation() {
         for complement in [-0.8, 0.0, 0.01, 0.25, 1.0] {
-            let sn = values(|u| jacobi_sn(u, complement.into()), &[0.0, 2.2999, 2.3, 2.3001]);
+            let sn = values(|u| jacobi(u, complement.into()).sn, &[0.0, 2.2999, 2.3, 2.3001]);
             let (slope, square) = ((sn[3] - sn[1]) / 2e-4, sn[2] * sn[2]);
             let expected = (1.0 - square) * (1.0 - (1.0 - complement) * square);
             assert!(sn[0] == 0.0 && slope != 0.0 && (slope * slope - expected).abs() < 1e-6, "{complement}");
