@@ -108,7 +108,9 @@ pub fn trials() -> Vec<Trial> {
 
 fn blur_agrees_with_flam3(frame: u32, attributes: &str) {
     let xml = keyframes(4, &format!(r#"temporal_samples="100" {attributes}"#));
-    let folder = Folder::with(&xml);
+    // Under an uneven shutter, flam3's density estimation counts samples where ours weighs them: see docs/flam3.md.
+    let is_even = !attributes.contains("temporal_filter_type");
+    let folder = Folder::with(&if is_even { xml } else { xml.replace(r#"radius="2""#, r#"radius="0""#) });
     let theirs = ["1", "2", "3", "4"].map(|seed| {
         let variables = [("in", "a.flame"), ("out", "b.png"), ("nthreads", "1"), ("bits", "64"), ("isaac_seed", seed)];
         let mut flam3 = assert_cmd::Command::new("flam3-animate");
