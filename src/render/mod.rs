@@ -9,7 +9,6 @@ mod choice;
 pub mod code;
 #[doc(hidden)]
 pub mod darkroom;
-mod deep_zoom;
 pub(crate) mod deposit;
 mod easel;
 mod error;

@@ -11,7 +11,7 @@ use super::grid::Grid;
 use super::paint;
 use super::settings::{Precision, Settings};
 use super::system::{Setting, Slice, System};
-use crate::genome::{Camera, Genome, Layer};
+use crate::genome::{Camera, Genome, Layer, Orbits};
 
 /// What became of the steps that were run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -71,6 +71,21 @@ fn thinned(weight: f64, layer: &Layer) -> f64 {
     weight * (layer.density * layer.density)
 }
 
+/// The genome's rules, with a longer warm-up if its zoom is too deep for single precision.
+///
+/// After 15 steps an orbit is still far outside such a frame. It would cross the frame on its way in, and leave stray
+/// samples that the zoom's exposure makes bright. 1000 steps cross double precision's range where each contracts by 4%.
+fn orbits(genome: &Genome) -> Orbits {
+    let is_deep = needs_double(&genome.camera, genome.supersample);
+    let least = if is_deep { (genome.orbits.length / 10).clamp(200, 1000) } else { 0 };
+    Orbits { warm_up: genome.orbits.warm_up.max(least), ..genome.orbits }
+}
+
+/// The steps that a quality asks of a genome, before rounding up.
+pub(crate) fn steps_at(genome: &Genome, quality: f64) -> f64 {
+    quality * libm::exp2(2.0 * genome.camera.zoom) * (f64::from(genome.size[0]) * f64::from(genome.size[1]))
+}
+
 impl Plan {
     pub fn new(frame: &Frame, settings: &Settings) -> Result<Plan, RenderError> {
         let genome = &frame.genome;
@@ -87,7 +102,7 @@ impl Plan {
         let brightest = painted.fold(deposit::brightest(layers().map(|layer| &layer.palette)), f64::max);
         let heaviest = layers().map(|layer| layer.weight).fold(1.0, f64::max);
         let setting = Setting {
-            orbits: &genome.orbits,
+            orbits: &orbits(genome),
             grid: Darkroom::grid_for(genome),
             units: Units::of(brightest * heaviest, &visibilities),
             brightest,
@@ -112,8 +127,7 @@ impl Plan {
                 }
             }
         }
-        let pixels = f64::from(genome.size[0]) * f64::from(genome.size[1]);
-        let steps = (genome.quality * libm::exp2(2.0 * genome.camera.zoom) * pixels).ceil() as u64;
+        let steps = steps_at(genome, genome.quality).ceil() as u64;
         if steps / u64::from(genome.orbits.length) >= 1 << 31 {
             return Err(RenderError::Genome("the quality needs more than 2^31 orbits: raise sub_batch_size".into()));
         }

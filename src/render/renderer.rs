@@ -4,7 +4,6 @@ use std::sync::{Mutex, OnceLock};
 use std::time::Instant;
 
 use super::budget::Budget;
-use super::deep_zoom;
 use super::easel::Easel;
 use super::error::RenderError;
 use super::frame::Frame;
@@ -93,7 +92,7 @@ impl Renderer {
         demands: Demands,
     ) -> Result<Easel<'_>, RenderError> {
         let (started, is_auto) = (Instant::now(), self.machine.backend == Backend::Auto);
-        let plan = deep_zoom::plan(frame, settings)?;
+        let plan = Plan::new(frame, settings)?;
         let host = self.budget.total(self.machine.memory);
         let tile = |executor: &dyn Executor| {
             // Once CUDA has started, pictures on the CPU go without its share of the host too.

@@ -134,7 +134,8 @@ impl Shape {
     pub fn trace(&self, tracer: &mut Tracer, memory: &mut Memory, point: Point) -> Point {
         let [color, speed, direct] = from_fn(|_| tracer.param());
         let (coefs, post) = (from_fn(|_| tracer.param()), from_fn(|_| tracer.param()));
-        let mut blended = color * speed + point.color * (1.0 - speed);
+        // The nudge keeps a colour that decays toward 0 out of the denormals, which slow some CPUs tenfold.
+        let mut blended = (color * speed + 1e-20) + point.color * (1.0 - speed);
         if self.cycles {
             let [cycles, advance] = from_fn(|_| tracer.param());
             blended = select(cycles.ne(0.0), (point.color + advance).fract(), blended);

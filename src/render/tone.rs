@@ -22,7 +22,8 @@ pub static EXPOSE: LazyLock<Program> = LazyLock::new(|| {
     // 1 + density loses a faint density's digits.
     let log = select(density.lt(0.01), density * (1.0 - density * (0.5 - density / 3.0)), (1.0 + density).ln());
     let light = select(glow.eq(0.0), gain * log, gain * log + glow * hit / (sums[3] + hit));
-    let scale = select(sums[3].gt(0.0), light / sums[3], 0.0);
+    // Every cell stays finite, so a back end may skip a kernel's taps of weight 0 or add some.
+    let scale = select(sums[3].gt(0.0), light.clamp(-1e12, 1e12) / sums[3], 0.0);
     // The nudge keeps a whole number of hits whole through the rounding of its factors.
     let hits = around * hits_per_sum * (1.0 - 1e-6);
     let coarse = EXACT_COUNTS + ((hits - EXACT_COUNTS).ln() * curve).exp();

@@ -10,11 +10,9 @@ use super::width::Width;
 /// Lanes are read and written in blocks of this many, so a plane must have room up to the next multiple.
 pub const BLOCK: usize = 16;
 /// The lanes of a register: enough to hide the cost of dispatch, few enough to stay in the first-level cache.
-static BATCH: std::sync::LazyLock<usize> =
-    std::sync::LazyLock::new(|| crate::backend::cuda::knob("LANES", 512) as usize);
+const BATCH: usize = 512;
 /// The distance between registers. The extra block keeps them out of each other's cache sets.
-static REGISTER: std::sync::LazyLock<usize> =
-    std::sync::LazyLock::new(|| *BATCH + crate::backend::cuda::knob("PAD", 16) as usize);
+const REGISTER: usize = BATCH + BLOCK;
 
 /// One value, repeated for a block of lanes.
 #[derive(Clone, Copy)]
@@ -47,9 +45,6 @@ pub struct Tape<R> {
 impl<R: Width> Tape<R> {
     pub(super) fn new(graph: &Graph, statements: &[Stmt], known: &[Id], outputs: &[(u32, Id)]) -> Self {
         let Assembler { code, constants, .. } = Assembler::<R>::assemble(graph, statements, known, outputs);
-        if std::env::var("K_DUMP").is_ok() && code.len() > 5 {
-            eprintln!("{} {:?}", code.len(), code.iter().map(|i| i.code).collect::<Vec<_>>());
-        }
         let mut used = [0; 6];
         for slot in code.iter().flat_map(|instruction| instruction.args.into_iter().chain([instruction.to])) {
             used[slot.bank as usize] = used[slot.bank as usize].max(slot.index as usize + 1);
@@ -75,16 +70,16 @@ impl<R: Width> Tape<R> {
         assert!(span(Bank::Input, input.pitch) <= input.data.len());
         assert!(span(Bank::Output, output.pitch) <= output.data.len());
         assert!(used(Bank::Known) <= known.len() && used(Bank::Shared) <= shared.len() && !pool.is_empty());
-        let room = (used(Bank::Register) + 1) * *REGISTER;
+        let room = (used(Bank::Register) + 1) * REGISTER;
         if scratch.0.len() < room {
             scratch.0.resize(room, R::default());
         }
         let misaligned = scratch.0.as_ptr().addr().wrapping_neg() % 64 / size_of::<R>();
         let registers = scratch.0[misaligned..].as_mut_ptr();
         let splats = |values: &[Splat<R>]| (values.as_ptr().cast::<R>().cast_mut(), BLOCK, 0);
-        for first in (0..lanes).step_by(*BATCH) {
+        for first in (0..lanes).step_by(BATCH) {
             let banks = [
-                (registers, *REGISTER, BLOCK),
+                (registers, REGISTER, BLOCK),
                 (input.data.as_ptr().wrapping_add(first).cast_mut(), input.pitch, BLOCK),
                 (output.data.as_mut_ptr().wrapping_add(first), output.pitch, BLOCK),
                 splats(known),
@@ -93,7 +88,7 @@ impl<R: Width> Tape<R> {
             ];
             // SAFETY: every slot's blocks were checked above to lie in its bank, and code writes only to registers
             // and outputs.
-            unsafe { self.batch(&banks, (lanes - first).min(*BATCH), pool) }
+            unsafe { self.batch(&banks, (lanes - first).min(BATCH), pool) }
         }
     }
 

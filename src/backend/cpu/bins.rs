@@ -24,10 +24,9 @@ const LOW_BITS: u32 = 31;
 const LOGS: usize = 64;
 const MOST_STRIPES: usize = LOGS - RUN;
 /// A log is added when it holds this many samples.
-static FULL: std::sync::LazyLock<usize> =
-    std::sync::LazyLock::new(|| crate::backend::cuda::knob("FULL", 4096) as usize);
+const FULL: usize = 1536;
 /// How many runs ahead a bin is prefetched.
-static AHEAD: std::sync::LazyLock<usize> = std::sync::LazyLock::new(|| crate::backend::cuda::knob("AHEAD", 8) as usize);
+const AHEAD: usize = 8;
 
 pub struct Bins {
     low: MmapMut,
@@ -116,12 +115,12 @@ impl Stripe<'_> {
     /// `samples` are bins and shades, and `mask` keeps a bin's place in its stripe.
     #[inline(always)]
     fn add<const WEIGHTED: bool>(&mut self, samples: &[[u32; 2]], mask: u32, colors: &[Half; COLORS]) {
-        let ((runs, rest), start, ahead) = (samples.as_chunks::<4>(), self.low.as_ptr(), *AHEAD);
+        let ((runs, rest), start) = (samples.as_chunks::<4>(), self.low.as_ptr());
         let warm =
             |run: &[[u32; 2]; 4]| run.iter().for_each(|[bin, _]| prefetch(start.wrapping_add((bin & mask) as usize)));
-        runs.iter().take(ahead).for_each(warm);
+        runs.iter().take(AHEAD).for_each(warm);
         for (at, &[a, b, c, d]) in runs.iter().enumerate() {
-            if let Some(run) = runs.get(at + ahead) {
+            if let Some(run) = runs.get(at + AHEAD) {
                 warm(run);
             }
             for sample in [a, b, c, d] {
@@ -170,14 +169,14 @@ impl<'a, 'b> Log<'a, 'b> {
     /// For batches of up to `lanes` samples.
     pub fn new(stripes: &'a Stripes<'b>, lanes: usize) -> Self {
         // The odd number of cache lines keeps the logs' ends out of each other's cache sets.
-        let room = ((*FULL + lanes + RUN).div_ceil(8) | 1) * 8;
+        let room = ((FULL + lanes + RUN).div_ceil(8) | 1) * 8;
         let ends = from_fn(|log| (log * room) as u32);
         Log { stripes, samples: vec![[0; 2]; room * LOGS], room, ends, table: 0, plotted: 0 }
     }
 
     /// Logs a whole number of runs.
     pub fn push<R: Width>(&mut self, bins: &[R], shades: &[R]) {
-        assert!(bins.len() + *FULL <= self.room);
+        assert!(bins.len() + FULL <= self.room);
         let (shift, ends, samples) = (self.stripes.shift, &mut self.ends, &mut self.samples[..]);
         vectorized(
             #[inline(always)]
@@ -193,7 +192,7 @@ impl<'a, 'b> Log<'a, 'b> {
                 }
             },
         );
-        self.add_logs(*FULL);
+        self.add_logs(FULL);
     }
 
     /// Adds all that is logged, and goes on with this colour table.

@@ -7,15 +7,13 @@ use std::sync::LazyLock;
 use rayon::prelude::*;
 
 use super::bins::Bins;
+use super::stamps::{Cell, Quad, Stamps, add_scaled};
 use crate::output::Depth;
 use crate::render::darkroom::Darkroom;
-use crate::render::estimator::Kernels;
 use crate::render::grid::Window;
 use crate::render::tone::{EXPOSE, TONE};
 use crate::trace::simd::vectorized;
 use crate::trace::{BLOCK, Planes, Scratch, Splat, Tape, Width};
-
-type Cell = [f32; 4];
 
 static EXPOSE_TAPE: LazyLock<Tape<f32>> = LazyLock::new(|| EXPOSE.tape());
 static TONE_TAPE: LazyLock<Tape<f32>> = LazyLock::new(|| TONE.tape());
@@ -24,32 +22,41 @@ pub fn develop(darkroom: &Darkroom, window: &Window, bins: &Bins, rows: Range<u3
     // A band exposes its neighbours' edge rows again, so it should be several times as high as they are.
     let halo = (2 * darkroom.reach() as usize + darkroom.taps.down.len()).div_ceil(darkroom.grid.supersample as usize);
     let height = (6 * halo).max(32).min(rows.len().div_ceil(rayon::current_num_threads()));
+    let stamps = darkroom.kernels.as_ref().map(Stamps::new);
     let bands = pixels.par_chunks_mut(height * darkroom.layout.row_bytes()).enumerate().with_max_len(1);
     bands.for_each(|(index, pixels)| {
         let first = rows.start + (index * height) as u32;
         let mut band = Band::new(darkroom, window, bins, first..rows.end.min(first + height as u32));
         vectorized(
             #[inline(always)]
-            || band.develop(pixels),
+            || band.develop(stamps.as_ref(), pixels),
         );
     });
 }
 
 /// Rows of cells, of which only the last few are kept.
 struct Ring {
-    cells: Vec<Cell>,
+    quads: Vec<Quad>,
+    /// In cells.
     width: usize,
     rows: u32,
 }
 
 impl Ring {
     fn new(width: usize, rows: u32) -> Ring {
-        Ring { cells: vec![[0.0; 4]; width * rows as usize], width, rows }
+        Ring { quads: vec![Quad::default(); width.div_ceil(4) * rows as usize], width, rows }
+    }
+
+    /// A row's first quad.
+    #[inline(always)]
+    fn start(&self, row: u32) -> usize {
+        (row % self.rows) as usize * self.width.div_ceil(4)
     }
 
     #[inline(always)]
     fn row(&mut self, row: u32) -> &mut [Cell] {
-        &mut self.cells[(row % self.rows) as usize * self.width..][..self.width]
+        let start = self.start(row);
+        &mut bytemuck::cast_slice_mut(&mut self.quads[start..])[..self.width]
     }
 }
 
@@ -110,11 +117,6 @@ struct Band<'a> {
     hit: Vec<u32>,
 }
 
-#[inline(always)]
-fn add_scaled(sum: &mut Cell, weight: f32, cell: Cell) {
-    *sum = from_fn(|c| weight.mul_add(cell[c], sum[c]));
-}
-
 impl<'a> Band<'a> {
     fn new(darkroom: &'a Darkroom, window: &'a Window, bins: &'a Bins, pixel_rows: Range<u32>) -> Self {
         let (columns, reach, cell_rows) =
@@ -147,15 +149,15 @@ impl<'a> Band<'a> {
     }
 
     #[inline(always)]
-    fn develop(&mut self, pixels: &mut [u8]) {
+    fn develop(&mut self, stamps: Option<&Stamps>, pixels: &mut [u8]) {
         let darkroom = self.darkroom;
         let sources = darkroom.widened(&self.cell_rows, darkroom.reach());
         let (mut unfinished, mut next_pixels) = (self.cell_rows.start, self.pixel_rows.start);
         let mut line = vec![[0.0; 4]; darkroom.grid.size[0] as usize];
         for pass in 0..darkroom.grid.passes {
             for row in sources.clone() {
-                match &darkroom.kernels {
-                    Some(kernels) => self.spread_row(kernels, pass, row),
+                match stamps {
+                    Some(stamps) => self.spread_row(stamps, pass, row),
                     None => self.add_row(pass, row),
                 }
                 let is_final = |cells: u32| {
@@ -221,7 +223,7 @@ impl<'a> Band<'a> {
     }
 
     #[inline(always)]
-    fn spread_row(&mut self, kernels: &Kernels, pass: u32, row: u32) {
+    fn spread_row(&mut self, stamps: &Stamps, pass: u32, row: u32) {
         self.load(pass, row);
         self.sum_alphas(pass, row);
         let [red, green, blue, alpha, around] = planes(&mut self.formulas.input, self.formulas.pitch, self.wide.len());
@@ -237,20 +239,15 @@ impl<'a> Band<'a> {
         }
         let [red, green, blue, alpha, kernel] = self.formulas.run(&EXPOSE_TAPE, count, None);
 
-        let (reach, width, rows) = (kernels.reach(), self.cells.width, &self.cell_rows);
-        let top = row.saturating_sub(reach);
-        let starts: Vec<usize> = (top..=row + reach).map(|row| (row % self.cells.rows) as usize * width).collect();
+        let (reach, rows) = (self.darkroom.reach(), &self.cell_rows);
+        let targets = row.saturating_sub(reach).max(rows.start)..(row + reach + 1).min(rows.end);
+        let starts: Vec<usize> = targets.clone().map(|target| self.cells.start(target)).collect();
         for (i, &column) in self.hit[..count].iter().enumerate() {
-            let (kernel, cell) = (kernels.kernels[kernel[i].bits() as usize], [red[i], green[i], blue[i], alpha[i]]);
-            let (side, left) = (2 * kernel.radius as usize + 1, (column + reach - kernel.radius) as usize);
-            for target in row.saturating_sub(kernel.radius).max(rows.start)..(row + kernel.radius + 1).min(rows.end) {
-                let weights =
-                    &kernels.weights[kernel.start as usize + (target + kernel.radius - row) as usize * side..][..side];
-                let sums = &mut self.cells.cells[starts[(target - top) as usize] + left..][..side];
-                for (sum, &weight) in sums.iter_mut().zip(weights) {
-                    add_scaled(sum, weight, cell);
-                }
-            }
+            let (cell, place) = (
+                [red[i], green[i], blue[i], alpha[i]],
+                [(column + reach) as isize, row as isize - targets.start as isize],
+            );
+            stamps.press(kernel[i].bits() as usize, cell, place, &starts, &mut self.cells.quads);
         }
     }
 

@@ -4,6 +4,7 @@ mod bins;
 mod develop;
 mod group;
 mod regroup;
+mod stamps;
 
 use std::ops::Range;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -26,7 +27,7 @@ const GROUP: usize = 2048;
 /// Canvases of more bins than this take turns, so that a batch holds one large histogram at a time.
 const SMALL: usize = 1 << 20;
 /// What a thread takes for its orbits and logs.
-const THREAD_BYTES: usize = 2 << 20;
+const THREAD_BYTES: usize = 3 << 20;
 
 /// Loops that store to computed places take this many lanes at a time, and load all before they store any. Many
 /// machines, and most virtual ones, let no load pass a store whose address is not yet known.
@@ -60,17 +61,17 @@ impl Executor for Cpu {
 
     fn appetite(&self, plan: &Plan) -> Result<Appetite, RenderError> {
         let (grid, threads) = (plan.grid, rayon::current_num_threads());
-        // Each sum that passes 2^31 may double its stripe, which is at most a 31st of the bins.
+        // Each sum that passes 2^31 may double its stripe, which is at most a 28th of the bins.
         let weight_bits = if plan.systems.iter().any(|system| system.weighted) { WEIGHT_BITS } else { 0 };
         let samples = plan.steps.saturating_mul(plan.genome.layers.len() as u64);
-        let wide_stripes = (samples >> (31 - COLORS.ilog2() - weight_bits)).min(33) as usize;
+        let wide_stripes = (samples >> (31 - COLORS.ilog2() - weight_bits)).min(29) as usize;
         // A developing band keeps the rows of cells that the filters reach or, with several passes, all of its own.
         let reached = 4 * grid.gutter + 2 * grid.supersample + 8;
         let rows = if grid.passes == 1 { reached } else { 8 * reached + 32 * grid.supersample };
         let scratch = threads * (THREAD_BYTES + 16 * rows as usize * grid.columns() as usize);
         Ok(Appetite {
             card: None,
-            bin_bytes: 16 + wide_stripes.div_ceil(2),
+            bin_bytes: 16 + (16 * wide_stripes).div_ceil(28),
             least_scratch: scratch,
             best_scratch: scratch,
             orbits: 128 * threads as u64,
@@ -94,14 +95,8 @@ struct CpuCanvas<'a> {
 impl CpuCanvas<'_> {
     fn run<R: Width>(&mut self, system: &System, steps: Range<u64>, progress: Progress) -> Tally {
         let (orbits, ticks) = system.course(steps.clone());
-        let groups: Vec<_> = split(
-            orbits.clone(),
-            orbits
-                .len()
-                .div_ceil(super::cuda::knob("GROUP", GROUP as u32) as usize)
-                .next_multiple_of(rayon::current_num_threads()),
-        )
-        .collect();
+        let count = orbits.len().div_ceil(GROUP).next_multiple_of(rayon::current_num_threads());
+        let groups: Vec<_> = split(orbits, count).collect();
         let (tapes, stripes) = (Tapes::<R>::new(system, &self.window), self.bins.stripes(system));
         let run = |orbits| {
             let tally = tapes.run(orbits, &ticks, &stripes);

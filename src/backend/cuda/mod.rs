@@ -29,10 +29,6 @@ use crate::render::plan::{Plan, Tally};
 use crate::render::system::System;
 use crate::trace::{Pool, Program, Width};
 
-pub fn knob(name: &str, default: u32) -> u32 {
-    std::env::var(format!("K_{name}")).ok().and_then(|value| value.parse().ok()).unwrap_or(default)
-}
-
 /// The least memory, beside the histogram, that a canvas works in.
 pub const LEAST_SCRATCH: usize = 32 << 20;
 /// Larger logs than this are no faster.
