@@ -20,13 +20,15 @@ impl Genome {
         let Genome { camera, orbits, estimator, tone, timing, size: [width, height], .. } = self;
         let samples = self.quality * libm::exp2(2.0 * camera.zoom) * f64::from(*width) * f64::from(*height);
         let estimates = estimator.radius > 0.0;
+        // Narrow pixels widen the filter.
+        let narrowness = if camera.pixel_aspect > 0.0 { camera.pixel_aspect.min(1.0) } else { 1.0 };
         let mut checks = vec![
             all_finite(fields::of_genome(&mut Genome { layers: Vec::new(), ..self.clone() })),
             limits::NAME.count(self.name.len()),
             require(self.name.chars().all(xml::is_legal), "the name holds a control character"),
             limits::SIDE.check(*width.max(height)),
             limits::SUPERSAMPLE.check(self.supersample),
-            limits::FILTER.check(self.filter.radius),
+            limits::FILTER.check(self.filter.radius / narrowness),
             limits::ESTIMATOR.check(estimator.radius),
             limits::TEMPORAL_SAMPLES.check(timing.temporal_samples),
             limits::PASSES.check(self.passes),

@@ -76,7 +76,8 @@ fn files_are_bounded() {
 #[test]
 fn a_changed_genome_is_validated_too() {
     type Change = fn(&mut Genome);
-    let changes: [(Change, &str); 5] = [
+    let changes: [(Change, &str); 6] = [
+        (|genome| genome.camera.pixel_aspect = 1e-9, "filter radius"),
         (|genome| genome.resize(200_000, 10, Fit::Cover), "width or height"),
         (|genome| genome.camera.center[1] = f64::NAN, "center is not finite"),
         (|genome| genome.layers[0].xforms[0].terms[0].params.push(1.0), "wrong number of parameters"),

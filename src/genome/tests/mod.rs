@@ -1,8 +1,10 @@
 //! Tests of reading and writing, through the public interface.
 
 mod dialects;
+mod drawing;
 mod flam3;
 mod limits;
+mod maker;
 mod palettes;
 mod round_trip;
 mod syntax;
