@@ -13,13 +13,13 @@ use std::time::Instant;
 use anyhow::{Context, Result};
 use flamekiln::animation::Timeline;
 use flamekiln::genome::Genome;
-use flamekiln::output::{self, Destination};
+use flamekiln::output::Destination;
 use flamekiln::render;
 
 use super::input::{Input, Selection};
 use super::journal::Messages;
 use super::options::{Hardware, Look, Output, Sampling};
-use super::studio::{Packed, Packing, Studio};
+use super::studio::{Packed, Studio};
 use super::{pipeline, say};
 use outlet::Outlet;
 use script::Script;
@@ -60,15 +60,11 @@ pub struct Args {
 const OUTPUT_HELP: &str = "A folder, a pattern such as out/%05d.png, a .mp4, .webm, .mov or .gif video, or - for raw \
                            frames on stdout [default: the current folder]";
 
-fn usage(problem: impl Into<String>) -> anyhow::Error {
-    output::Error::Usage(problem.into()).into()
-}
-
 pub fn run(args: Args) -> Result<ExitCode> {
     let outlet = Outlet::choose(&args)?;
     let (renderer, started) = (args.hardware.start()?, Instant::now());
     let keys = script::read_keys(&args.file, &args.input, &args.selection)?;
-    let timeline = args.script.timeline(keys, &args.look)?;
+    let timeline = args.script.timeline(keys, args.look.resolve())?;
     let frames = args.script.frames(&timeline)?;
     if args.print_genomes {
         return print_genomes(&timeline, frames).map(|()| ExitCode::SUCCESS);
@@ -107,7 +103,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
 fn draw(studio: &Studio, timeline: &Timeline, number: i64, to: Destination, resume: bool) -> Result<Option<Packed>> {
     let started = Instant::now();
     let (frame, mut metadata) = (timeline.frame(number), Vec::new());
-    if let Packing::Saved(format) | Packing::Encoded(format) = studio.packing {
+    if let Some(format) = studio.packing.format() {
         metadata = render::metadata(&frame.genome, &studio.settings);
         let fingerprint = resume::fingerprint(&frame, &metadata, &studio.settings, format);
         if resume && resume::is_finished(&to, format, &fingerprint) {
@@ -120,10 +116,13 @@ fn draw(studio: &Studio, timeline: &Timeline, number: i64, to: Destination, resu
 }
 
 fn print_genomes(timeline: &Timeline, frames: Range<i64>) -> Result<()> {
-    let xml = |number| Genome { size: timeline.keys()[0].size, ..timeline.genome_at(number as f64) }.to_xml();
+    let xml = |number| {
+        let genome = Genome { size: timeline.keys()[0].size, ..timeline.genome_at(number as f64) };
+        genome.validate().map(|()| genome.to_xml()).with_context(|| format!("frame {number}"))
+    };
     let mut out = std::io::BufWriter::new(std::io::stdout().lock());
     writeln!(out, "<flames>")?;
-    pipeline::in_order(frames, xml, |xml| Ok(out.write_all(xml.as_bytes())?))?;
+    pipeline::in_order(frames, xml, |xml| Ok(out.write_all(xml?.as_bytes())?))?;
     writeln!(out, "</flames>")?;
     Ok(out.flush()?)
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Result;
-use flamekiln::genome::{Document, Flame, Problem, ReadOptions};
+use flamekiln::genome::{Flame, Problem};
 
 use super::input::{self, Input, Selection};
 
@@ -66,11 +66,11 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let (mut out, mut all_ok) = (std::io::stdout().lock(), true);
     let mut print = |verdict: Verdict| -> Result<()> {
         all_ok &= verdict.ok;
-        Ok(writeln!(out, "{}", if args.json { serde_json::to_string(&verdict)? } else { verdict.text() })?)
+        Ok(writeln!(out, "{}", if args.json { super::json(&verdict)? } else { verdict.text() })?)
     };
     for path in &args.files {
-        match pick(path, &options, &args.selection) {
-            Ok((picked, document)) => picked.iter().try_for_each(|&at| print(Verdict::of(path, document.flame(at))))?,
+        match args.selection.open(path, &options) {
+            Ok((document, picked)) => picked.iter().try_for_each(|&at| print(Verdict::of(path, document.flame(at))))?,
             Err(error) => print(Verdict {
                 file: path.display().to_string(),
                 errors: vec![error.to_string()],
@@ -79,9 +79,4 @@ pub fn run(args: Args) -> Result<ExitCode> {
         }
     }
     Ok(if all_ok { ExitCode::SUCCESS } else { ExitCode::FAILURE })
-}
-
-fn pick(path: &Path, options: &ReadOptions, selection: &Selection) -> Result<(Vec<usize>, Document)> {
-    let document = input::open(path, options)?;
-    Ok((selection.pick(&document)?, document))
 }

@@ -5,9 +5,9 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 use flamekiln::golden::{Comparison, Tolerance, difference_image};
-use flamekiln::output::{Format, Image, Names, Target};
+use flamekiln::output::{Format, Image, Target};
 use flamekiln::render::{Frame, Settings};
 
 use super::input::{self, Input, Selection};
@@ -82,12 +82,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 
 /// The one flame that was chosen, as it would be drawn to give a picture of this size.
 fn frame(args: &Args, path: &Path, [width, height]: [u32; 2]) -> anyhow::Result<Frame> {
-    let name = input::file_name(path);
-    let document = input::open(path, &args.input.options()?).context(name.clone())?;
-    let picked = args.selection.pick(&document).context(name.clone())?;
+    let ((document, picked), name) = (args.input.read(path, &args.selection)?, input::file_name(path));
     ensure!(picked.len() == 1, "{name} has several flames: choose the pictures' with --index or --name");
-    let mut genome = input::accept(path, document.flame(picked[0]))?;
-    args.look.apply(&mut genome);
+    let mut genome = args.look.resolve().apply(input::accept(path, document.flame(picked[0]))?);
     let is_sized = args.look.size.is_some() || args.look.width.is_some();
     ensure!(!is_sized || genome.size == [width, height], "the size asked for is not the pictures' {width}x{height}");
     genome.resize(width, height, args.look.fit);
@@ -101,9 +98,8 @@ fn compare(args: &Args) -> anyhow::Result<bool> {
     if let Some(path) = &args.diff {
         ensure!(path != "-", "--diff needs a file, since the result goes to stdout");
         let format = Format::from_path(path)?;
-        let destination =
-            Names::new(Target::File(path.clone()), format, [&args.a, &args.b].into_iter().chain(&args.noise))
-                .claim(path)?;
+        let inputs = [&args.a, &args.b].into_iter().chain(&args.noise);
+        let destination = args.input.names(Target::File(path.clone()), format, inputs).claim(path)?;
         match difference_image(&a, &b) {
             Some(image) => image.save(&destination, format, &[])?,
             None => super::say(format_args!("{destination} is not written, since the sizes differ")),
@@ -117,8 +113,7 @@ fn compare(args: &Args) -> anyhow::Result<bool> {
         comparison = comparison.with_noise([&a, &b], renderer, &frame(args, path, a.size)?, &settings)?;
     }
     let (ok, message) = (comparison.passes(&tolerance), &super::printable(&comparison.describe(&tolerance)));
-    let text =
-        if args.json { &serde_json::to_string(&Line { ok, message, comparison: &comparison })? } else { message };
+    let text = if args.json { &super::json(&Line { ok, message, comparison: &comparison })? } else { message };
     match writeln!(std::io::stdout(), "{text}") {
         Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(error.into()),
         _ => Ok(ok),

@@ -4,8 +4,8 @@ use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
-use flamekiln::output::{Destination, Format, Names, Target};
+use anyhow::Result;
+use flamekiln::output::{Destination, Format, Target};
 
 use super::input::{self, Input, Selection};
 
@@ -24,10 +24,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let document = args.input.read(&args.file)?;
-    let picked = args.selection.pick(&document).with_context(|| input::file_name(&args.file))?;
+    let (document, picked) = args.input.read(&args.file, &args.selection)?;
     let destination = match args.output.filter(|path| path != "-") {
-        Some(path) => Names::new(Target::Stdout, Format::Png, [&args.file]).claim(&path)?,
+        Some(path) => args.input.names(Target::Stdout, Format::Png, [&args.file]).claim(&path)?,
         None => Destination::Stdout,
     };
 

@@ -33,7 +33,7 @@ pub struct Args {
 pub fn render(args: Args) -> Result<ExitCode> {
     let variables = Variables::read()?;
     let (renderer, started, path) = (variables.hardware(args.backend).start()?, Instant::now(), &variables.path);
-    let document = input::open(path, &variables.input.options()?).with_context(|| input::file_name(path))?;
+    let (document, _) = variables.input.read(path, &Selection::default())?;
     let count = document.count();
     let studio = variables.studio(renderer, count as u64, started)?;
     let (by_name, mut names) = (environment::switch("name_enable") == Some(true), variables.naming.names());
@@ -52,13 +52,7 @@ pub fn render(args: Args) -> Result<ExitCode> {
         let picture = studio.draw(&frame, 1.0).context(label)?;
         pack(&studio, &variables, picture, &frame.genome, to, started)
     };
-    pipeline::in_order(jobs, work, |packed| match packed {
-        Ok(Packed { written, bytes }) => sink.send(bytes).and_then(|()| studio.journal.written(&written)),
-        Err(error) => {
-            studio.journal.fail(format_args!("{error:#}"));
-            Ok(())
-        }
-    })?;
+    pipeline::in_order(jobs, work, |packed| sink.take(packed, &studio.journal))?;
     studio.journal.close()
 }
 

@@ -4,14 +4,14 @@ pub mod environment;
 mod printer;
 mod template;
 
-use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail, ensure};
 use flamekiln::animation::{Sequence, Timeline};
-use flamekiln::genome::{AffineBlend, Dialect, Genome, PaletteBlend, ReadOptions};
+use flamekiln::genome::{AffineBlend, Genome, PaletteBlend};
 
-use super::input;
+use super::animate::script::read_keys;
+use super::input::Selection;
 use printer::Printer;
 
 /// Stand in for flam3-genome: print the frames of loops, blends and keyframes as XML
@@ -65,16 +65,8 @@ pub fn run(_: Args) -> Result<ExitCode> {
     }
 
     let printer = Printer::from_environment()?;
-    MODES[at].1(read(&path)?, printer)?;
+    MODES[at].1(read_keys(&path, &environment::input(), &Selection::default())?, printer)?;
     Ok(ExitCode::SUCCESS)
-}
-
-/// Reads the flames as flam3 does, whichever editor wrote them, so that flam3 can draw what is made of them.
-fn read(path: &Path) -> Result<Vec<Genome>> {
-    let palettes = environment::path("flam3_palettes");
-    let options = ReadOptions { dialect: Some(Dialect::Flam3), ignore_unknown: true, palettes, ..Default::default() };
-    let document = input::open(path, &options).with_context(|| input::file_name(path))?;
-    document.flames().map(|flame| input::accept(path, flame)).collect()
 }
 
 fn clone_all(genomes: Vec<Genome>, printer: Printer) -> Result<()> {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use flamekiln::genome::{self, Dialect, Document, Flame, Genome, ReadError, ReadOptions};
+use flamekiln::output::{Format, Names, Target};
 
 const HEADING: &str = "Reading";
 
@@ -35,25 +36,34 @@ fn parse_setting(text: &str) -> Result<(String, String)> {
 }
 
 impl Input {
+    /// The file and the gradient's name that `--palette` gives.
+    fn gradient(&self) -> Option<(&str, Option<&str>)> {
+        let text = self.palette.as_deref()?;
+        // A path may hold a colon too, as on Windows.
+        let mut splits = text.match_indices(':').map(|(at, _)| (&text[..at], Some(&text[at + 1..])));
+        Some(splits.rfind(|(path, _)| Path::new(path).is_file()).unwrap_or((text, None)))
+    }
+
+    /// The destinations of a run that reads these files, and the palettes that these options name.
+    pub fn names<'a>(&'a self, target: Target, format: Format, files: impl IntoIterator<Item = &'a PathBuf>) -> Names {
+        let gradient = self.gradient().map(|(path, _)| Path::new(path));
+        Names::new(target, format, files.into_iter().chain(&self.palettes).map(PathBuf::as_path).chain(gradient))
+    }
+
     pub fn options(&self) -> Result<ReadOptions> {
-        let gradient = |text: &str| {
-            // A path may hold a colon too, as on Windows.
-            let mut splits = text.match_indices(':').map(|(at, _)| (&text[..at], Some(&text[at + 1..])));
-            let (path, name) = splits.rfind(|(path, _)| Path::new(path).is_file()).unwrap_or((text, None));
-            genome::read_gradient(path, name).with_context(|| path.to_string())
-        };
+        let gradient = |(path, name): (&str, _)| genome::read_gradient(path, name).with_context(|| path.to_string());
         Ok(ReadOptions {
             dialect: self.dialect,
             ignore_unknown: self.ignore_unknown,
             palettes: self.palettes.clone(),
-            palette: self.palette.as_deref().map(gradient).transpose()?,
+            palette: self.gradient().map(gradient).transpose()?,
             overrides: self.set.clone(),
         })
     }
 
-    /// [`open`] with these options, for a command that takes one file. The error names the file.
-    pub fn read(&self, path: &Path) -> Result<Document> {
-        open(path, &self.options()?).with_context(|| file_name(path))
+    /// [`Selection::open`] with these options, for a command that takes one file. The error names the file.
+    pub fn read(&self, path: &Path, selection: &Selection) -> Result<(Document, Vec<usize>)> {
+        selection.open(path, &self.options()?).with_context(|| file_name(path))
     }
 }
 
@@ -73,8 +83,13 @@ pub struct Selection {
 }
 
 impl Selection {
-    /// The positions of the chosen flames. There is at least one.
-    pub fn pick(&self, document: &Document) -> Result<Vec<usize>> {
+    /// A file, and the positions of its chosen flames. There is at least one.
+    pub fn open(&self, path: &Path, options: &ReadOptions) -> Result<(Document, Vec<usize>)> {
+        let document = open(path, options)?;
+        self.pick(&document).map(|picked| (document, picked))
+    }
+
+    fn pick(&self, document: &Document) -> Result<Vec<usize>> {
         let count = document.count();
         if let Some(index) = self.index {
             ensure!(index < count, "there is no flame {index}: the last is number {}", count - 1);

@@ -134,7 +134,7 @@ impl Journal<'_> {
             line["frame"] = number.into();
         }
         let mut file = file.lock().ok().context("the report was left unfinished")?;
-        Ok(file.write_all(format!("{line}\n").as_bytes()).map_err(|error| report.error(error))?)
+        Ok(file.write_all((super::json(&line)? + "\n").as_bytes()).map_err(|error| report.error(error))?)
     }
 
     pub fn close(self) -> anyhow::Result<ExitCode> {

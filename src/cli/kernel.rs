@@ -4,7 +4,6 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Context;
 use flamekiln::backend::cuda::source::{self, Blocks};
 use flamekiln::render::plan::Plan;
 use flamekiln::render::{Precision, Settings};
@@ -26,9 +25,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let name = || input::file_name(&args.file);
-    let document = input::open(&args.file, &args.input.options()?).with_context(name)?;
-    let genome = input::accept(&args.file, document.flame(args.selection.pick(&document).with_context(name)?[0]))?;
+    let (document, picked) = args.input.read(&args.file, &args.selection)?;
+    let genome = input::accept(&args.file, document.flame(picked[0]))?;
     let plan = Plan::new(&genome.into(), &Settings { precision: args.precision, ..Settings::default() })?;
     // Every pass runs the same kernels, one for each layer.
     for system in plan.systems.iter().filter(|system| system.pass == 0) {

@@ -11,6 +11,7 @@ mod input;
 mod interrupt;
 mod journal;
 mod kernel;
+mod manual;
 mod options;
 mod pipeline;
 mod render;
@@ -30,7 +31,7 @@ const STAND_INS: [&str; 3] = ["flam3-render", "flam3-animate", "flam3-genome"];
 
 /// Draws fractal flames, fast, with the same bytes on every GPU and CPU.
 #[derive(Parser)]
-#[command(version)]
+#[command(version, after_help = "To draw a flame: flamekiln render FILE -o picture.png")]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -48,6 +49,8 @@ enum Command {
     Kernel(kernel::Args),
     Variations(variations::Args),
     Doctor(doctor::Args),
+    Completions(manual::Completions),
+    Man(manual::Pages),
     /// Stand in for flam3-render: draw each flame of a file
     Flam3Render(flam3_draw::Args),
     /// Stand in for flam3-animate: draw the frames between keyframes
@@ -63,6 +66,17 @@ pub fn say(message: impl std::fmt::Display) {
 /// The text with control characters, other than line breaks, spelled out.
 pub fn printable(text: &str) -> String {
     text.chars().map(|c| if c.is_control() && c != '\n' { c.escape_default().to_string() } else { c.into() }).collect()
+}
+
+/// A value as a line of JSON. The control characters that JSON would let through are escaped too.
+pub fn json(value: &impl serde::Serialize) -> serde_json::Result<String> {
+    let escape = |c: char| if c.is_control() { format!("\\u{:04x}", u32::from(c)) } else { c.into() };
+    Ok(serde_json::to_string(value)?.chars().map(escape).collect())
+}
+
+/// An error that ends the program with the status for wrong usage.
+pub fn usage(problem: impl Into<String>) -> anyhow::Error {
+    flamekiln::output::Error::Usage(problem.into()).into()
 }
 
 /// A link named after one of flam3's programs runs that command. As in flam3, any argument then asks for help.
@@ -86,6 +100,8 @@ pub fn main() -> ExitCode {
         Command::Kernel(args) => kernel::run(args),
         Command::Variations(args) => variations::run(args),
         Command::Doctor(args) => doctor::run(args),
+        Command::Completions(args) => manual::completions(args),
+        Command::Man(args) => manual::man(args),
         Command::Check(args) => check::run(args),
         Command::Convert(args) => convert::run(args),
         Command::Compare(args) => compare::run(args),
@@ -104,4 +120,24 @@ pub fn main() -> ExitCode {
         let is_usage = matches!(error.downcast_ref(), Some(flamekiln::output::Error::Usage(_)));
         if is_usage { WRONG_USAGE.into() } else { ExitCode::FAILURE }
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    use super::*;
+
+    #[test]
+    fn the_manual_has_every_command_and_option() {
+        let manual = include_str!("../../docs/commands.md");
+        let is_listed = |word: String| [' ', '`'].iter().any(|end| manual.contains(&format!("{word}{end}")));
+        Cli::command().debug_assert();
+        for command in Cli::command().get_subcommands() {
+            assert!(is_listed(format!("`{}", command.get_name())), "{}", command.get_name());
+            for option in command.get_arguments().filter_map(clap::Arg::get_long) {
+                assert!(is_listed(format!("`--{option}")), "{option}");
+            }
+        }
+    }
 }

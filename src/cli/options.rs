@@ -1,10 +1,14 @@
 //! The options that several commands share.
 
+use std::io::IsTerminal;
 use std::path::PathBuf;
 
-use flamekiln::genome::{Fit, Genome};
+use flamekiln::genome::{self, Fit};
 use flamekiln::output::{self, Depth, Format, Target};
 use flamekiln::render::{Backend, Machine, Precision, Renderer, Settings};
+
+use super::journal::Messages;
+use super::usage;
 
 fn size(text: &str) -> Result<[u32; 2], &'static str> {
     let side = |text: &str| text.trim().parse().ok().filter(|&side| side > 0);
@@ -41,17 +45,9 @@ pub struct Look {
 }
 
 impl Look {
-    pub fn apply(&self, genome: &mut Genome) {
-        let [width, height] = genome.size.map(f64::from);
-        let scaled = self.width.map(|wanted| [wanted, (height * f64::from(wanted) / width).round().max(1.0) as u32]);
-        if let Some([width, height]) = self.size.or(scaled) {
-            genome.resize(width, height, self.fit);
-        }
-        genome.quality = self.quality.unwrap_or(genome.quality);
-        genome.supersample = self.supersample.unwrap_or(genome.supersample);
-        if self.early_clip {
-            genome.clip_early();
-        }
+    pub fn resolve(&self) -> genome::Look {
+        let Look { size, width, fit, quality, supersample, early_clip } = *self;
+        genome::Look { size, width, fit, quality, supersample, early_clip }
     }
 }
 
@@ -83,18 +79,24 @@ pub struct Output {
     /// Give the picture an alpha channel in place of its background
     #[arg(long)]
     pub transparent: bool,
-    #[arg(long, value_name = "1-100", default_value_t = Format::DEFAULT_JPEG_QUALITY, value_parser = clap::value_parser!(u8).range(1..=100))]
     /// The quality of JPEG files
+    #[arg(long, value_name = "1-100", default_value_t = Format::DEFAULT_JPEG_QUALITY, value_parser = clap::value_parser!(u8).range(1..=100))]
     pub jpeg_quality: u8,
 }
 
 impl Output {
-    pub fn target(&self) -> Result<(Target, Format), output::Error> {
+    /// Where the pictures go and in which format, unless that is a terminal or shared with the report.
+    pub fn target(&self, messages: &Messages) -> anyhow::Result<(Target, Format)> {
         let target = Target::parse(self.output.as_deref())?;
+        if target == Target::Stdout && messages.report.as_deref().is_some_and(|path| path == "-") {
+            return Err(usage("the pictures and the report cannot both go to stdout"));
+        } else if target == Target::Stdout && std::io::stdout().is_terminal() {
+            return Err(usage("stdout is a terminal: redirect it"));
+        }
         let named = self.format.as_deref().map(Format::from_extension).transpose()?;
         let format = match (target.format()?, named) {
             (Some(by_path), Some(named)) if by_path != named => {
-                return Err(output::Error::Usage("--format disagrees with the output's extension".into()));
+                return Err(usage("--format disagrees with the output's extension"));
             }
             (by_path, named) => by_path.or(named).unwrap_or(Format::Png),
         };

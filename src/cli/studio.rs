@@ -4,8 +4,9 @@ use std::io::Write;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use flamekiln::output::{Destination, Format, Image, Layout, Metadata, Target, Video, WholeFile};
-use flamekiln::render::{Frame, Picture, Renderer, Settings};
+use flamekiln::genome::Genome;
+use flamekiln::output::{Destination, Encoder, Error, Format, Image, Layout, Metadata, Target, Video, WholeFile};
+use flamekiln::render::{self, Frame, Picture, Renderer, Settings, Stats};
 
 use super::journal::{Journal, Written};
 
@@ -18,6 +19,17 @@ pub enum Packing {
     Encoded(Format),
     /// Leaves its samples to the [`Sink`].
     Raw,
+}
+
+impl Packing {
+    /// For pictures that share a `stream`, if there is one.
+    pub fn of(format: Format, stream: Option<&Destination>) -> Packing {
+        if stream.is_some() { Packing::Encoded(format) } else { Packing::Saved(format) }
+    }
+
+    pub fn format(self) -> Option<Format> {
+        if let Packing::Saved(format) | Packing::Encoded(format) = self { Some(format) } else { None }
+    }
 }
 
 /// What the workers of a run share.
@@ -37,25 +49,74 @@ pub struct Packed {
 }
 
 impl Studio<'_> {
+    /// Refuses, before it is drawn, a picture that the format cannot hold.
+    pub fn check(&self, size: [u32; 2]) -> Result<()> {
+        Ok(self.packing.format().map_or(Ok(()), |format| format.check(self.settings.layout(size)))?)
+    }
+
+    pub fn note_tiles(&self, tiles: usize) {
+        if tiles > 1 {
+            self.journal.note(format_args!("drawing in {tiles} tiles to fit in memory; each runs all the samples"));
+        }
+    }
+
     /// Draws a frame that counts as `share` of one picture on the progress bar.
     pub fn draw(&self, frame: &Frame, share: f64) -> Result<Picture> {
-        if let Packing::Saved(format) | Packing::Encoded(format) = self.packing {
-            format.check(self.settings.layout(frame.genome.size))?;
-        }
+        self.check(frame.genome.size)?;
         Ok(self.renderer.render_with_progress(frame, &self.settings, &|done| self.journal.advance(done * share))?)
     }
 
-    /// `started` is when work on the picture began.
+    /// Packs a picture that is in memory. `started` is when work on it began.
     pub fn pack(&self, picture: Picture, to: Destination, metadata: &Metadata, started: Instant) -> Result<Packed> {
-        let (Picture { image, stats }, drawn, read) = (picture, Instant::now(), self.read);
-        let size = image.size;
-        let bytes = match self.packing {
-            Packing::Saved(format) => image.save(&to, format, metadata).map(|()| Vec::new())?,
-            Packing::Encoded(format) => image.encode(format, metadata)?,
-            Packing::Raw => image.data,
+        let Picture { image, stats } = picture;
+        match self.packing.format() {
+            Some(_) => self.encode(image.layout(), to, metadata, started, |sink| sink(&image.data).map(|()| stats)),
+            None => Ok(Packed { written: self.written(to, image.size, stats, started), bytes: image.data }),
+        }
+    }
+
+    /// Encodes a picture band by band, as `stream` makes it.
+    fn encode(
+        &self,
+        layout: Layout,
+        to: Destination,
+        metadata: &Metadata,
+        started: Instant,
+        stream: impl FnOnce(render::Sink<anyhow::Error>) -> Result<Stats>,
+    ) -> Result<Packed> {
+        let (opened, failed, mut file, mut bytes) = (Instant::now(), |error| to.error(error), None, Vec::new());
+        let (out, format): (&mut (dyn Write + Send), _) = match self.packing {
+            Packing::Saved(format) => (file.insert(to.open().map_err(failed)?), format),
+            Packing::Encoded(format) => (&mut bytes, format),
+            Packing::Raw => unreachable!("raw samples are not encoded"),
         };
-        let (encode, total) = (drawn.elapsed(), read + started.elapsed());
-        Ok(Packed { written: Written { destination: to, size, stats, read, encode, total }, bytes })
+        let mut encoder = Encoder::new(out, format, layout, metadata).map_err(failed)?;
+        let mut encode = opened.elapsed();
+        let stats = stream(&mut |band| {
+            let began = Instant::now();
+            Ok(encoder.write_band(band).map(|()| encode += began.elapsed()).map_err(failed)?)
+        })?;
+        let streamed = Instant::now();
+        encoder.finish().map(drop).and_then(|()| file.map_or(Ok(()), WholeFile::commit)).map_err(failed)?;
+        let encode = encode + streamed.elapsed();
+        Ok(Packed { written: Written { encode, ..self.written(to, layout.size, stats, started) }, bytes })
+    }
+
+    /// [`Studio::encode`] for a still, which carries its genome.
+    pub fn encode_still(
+        &self,
+        genome: &Genome,
+        to: Destination,
+        started: Instant,
+        stream: impl FnOnce(render::Sink<anyhow::Error>) -> Result<Stats>,
+    ) -> Result<Packed> {
+        self.encode(self.settings.layout(genome.size), to, &render::metadata(genome, &self.settings), started, stream)
+    }
+
+    /// The record of a picture that took no encoding.
+    pub fn written(&self, destination: Destination, size: [u32; 2], stats: Stats, started: Instant) -> Written {
+        let (read, total) = (self.read, self.read + started.elapsed());
+        Written { destination, size, stats, read, encode: Duration::ZERO, total }
     }
 }
 
@@ -93,6 +154,22 @@ impl Sink {
             }
         }
         Ok(())
+    }
+
+    /// Sends on and records a picture of a batch. One that failed spoils no other, unless stdout cannot be written.
+    pub fn take(&mut self, outcome: Result<Packed>, journal: &Journal) -> Result<()> {
+        match outcome {
+            Ok(Packed { written, bytes }) => self.send(bytes).and_then(|()| journal.written(&written)),
+            Err(error)
+                if matches!(error.downcast_ref(), Some(Error::Write { destination: Destination::Stdout, .. })) =>
+            {
+                Err(error)
+            }
+            Err(error) => {
+                journal.fail(format_args!("{error:#}"));
+                Ok(())
+            }
+        }
     }
 
     pub fn finish(self) -> Result<()> {

@@ -9,7 +9,7 @@ use flamekiln::output::{self, Format, Names, Target};
 use indicatif::ProgressBar;
 
 use super::options::Hardware;
-use super::{printable, say};
+use super::{printable, say, usage};
 
 /// Draw every flame under a folder and compare each with its golden image
 ///
@@ -39,12 +39,11 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (started, renderer) = (std::time::Instant::now(), args.hardware.start()?);
     let suite = Suite::open(&args.folder)?.filter(&args.filter)?;
-    if let Some(path) = &args.junit {
-        if path == "-" {
-            return Err(output::Error::Usage("--junit needs a file, since the results go to stdout".into()).into());
-        }
-        Names::new(Target::File(path.clone()), Format::Png, suite.files()).claim(path)?;
+    if args.junit.as_ref().is_some_and(|path| path == "-") {
+        return Err(usage("--junit needs a file, since the results go to stdout"));
     }
+    let mut names = Names::new(Target::Stdout, Format::Png, suite.files());
+    args.junit.as_ref().map(|path| names.claim(path)).transpose()?;
     let (mode, bar) = (if args.bless { Mode::Bless } else { Mode::Test }, ProgressBar::new(suite.count() as u64));
     let cases = suite.run_with_progress(renderer, mode, &|_| bar.inc(1));
     bar.finish_and_clear();
@@ -65,6 +64,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     // The reports are written even if nothing reads stdout.
     let printed = writeln!(std::io::stdout(), "{}{counts}, {failed} failed in {seconds:.2} s", printable(&lines));
 
+    golden::failure_files(&args.output, &cases).try_for_each(|path| names.claim(&path).map(drop))?;
     let title = args.folder.display().to_string();
     if let Some(path) = &args.junit {
         output::write_whole(path, golden::junit_report(&title, &cases).as_bytes())?;

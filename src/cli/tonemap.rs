@@ -7,13 +7,13 @@ use std::time::Instant;
 use anyhow::{Context, Result, bail, ensure};
 use flamekiln::genome::Genome;
 use flamekiln::histogram::{Description, Histogram, Saved};
-use flamekiln::output::Names;
 
 use super::input::Input;
 use super::journal::Messages;
 use super::options::{Hardware, Output, Sampling};
-use super::render::{Job, Press, long};
+use super::render::long;
 use super::shard::Shard;
+use super::studio::{Packing, Studio};
 
 /// Missing shards are listed up to this many.
 const MOST_LISTED: usize = 50;
@@ -72,7 +72,7 @@ fn shortfall(sum: &Description) -> Option<String> {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let (started, (target, format)) = (Instant::now(), args.output.target()?);
+    let (started, (target, format)) = (Instant::now(), args.output.target(&args.messages)?);
     let files = args.files.iter().map(|path| Saved::open(path)).collect::<Result<Vec<_>, _>>()?;
     let leader = leader(&files)?;
     let genome = leader.description().read_genome(&args.input.options()?)?;
@@ -88,7 +88,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     format.check(settings.layout(genome.size))?;
 
     let (renderer, read) = (args.hardware.start()?, started.elapsed());
-    let mut names = Names::new(target, format, &args.files);
+    let mut names = args.input.names(target, format, &args.files);
     args.histogram.as_ref().map(|path| long::claim(path, &mut names)).transpose()?;
     let destination = names.still(0, &args.files[0], None)?;
     let journal = args.messages.open(renderer, 1, &mut names)?;
@@ -101,8 +101,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
         histogram.save(path)?;
     }
     histogram.settle();
-    let press = Press { renderer, settings, format, journal: &journal };
-    let job = Job { label: String::new(), genome: histogram.genome().clone(), destination, read };
-    journal.written(&press.save(job, started + read, None, |sink| histogram.stream(sink))?)?;
-    journal.close()
+    let (studio, genome) =
+        (Studio { renderer, settings, packing: Packing::Saved(format), journal, read }, histogram.genome().clone());
+    let packed = studio.encode_still(&genome, destination, started + read, |sink| histogram.stream(sink))?;
+    studio.journal.written(&packed.written)?;
+    studio.journal.close()
 }

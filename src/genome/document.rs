@@ -9,6 +9,13 @@ use super::error::{describe, excerpt};
 use super::read::{check_overrides, read_flame};
 use super::{Cause, Colors, Dialect, Genome, Library, Problem, ReadError, embedded, limits, xml};
 
+/// How other files that hold flames begin, and what to do with them.
+const OTHER_FILES: [(&[u8], &str); 3] = [
+    (&crate::histogram::MAGIC, "this is a histogram, which `flamekiln tonemap` reads"),
+    (b"\x1f\x8b", "this is a gzip file: unpack it first"),
+    (b"PK\x03\x04", "this is a zip file: unpack it first"),
+];
+
 /// How to read flames.
 #[derive(Clone, Debug, Default)]
 pub struct ReadOptions {
@@ -85,6 +92,9 @@ impl Document {
     pub fn new(bytes: &[u8], options: &ReadOptions) -> Result<Document, ReadError> {
         options.check()?;
         limits::FILE_SIZE.count(bytes.len())?;
+        if let Some((_, cause)) = OTHER_FILES.iter().find(|(signature, _)| bytes.starts_with(signature)) {
+            return Err(Cause::NoFlame(cause).into());
+        }
         let text = match bytes.starts_with(embedded::PNG_SIGNATURE) {
             true => embedded::genome_of(bytes)?,
             false => xml::decode(bytes),

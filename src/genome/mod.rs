@@ -11,6 +11,7 @@ mod embedded;
 mod error;
 mod fields;
 pub mod limits;
+mod look;
 mod model;
 mod names;
 mod palette;
@@ -27,7 +28,11 @@ pub use curves::Curves;
 pub use document::{Document, Flame, ReadOptions, read, read_file};
 pub use effects::*;
 pub use error::{Cause, Problem, ReadError};
+pub use look::Look;
 pub use model::*;
+#[doc(hidden)]
 pub use names::FLAM3_VARIATIONS;
-pub use palette::{Colors, Library, hsv, parse_gradient, read_gradient};
+pub use palette::{Colors, parse_gradient, read_gradient};
+#[doc(hidden)]
+pub use palette::{Library, hsv};
 pub use xform::*;

@@ -262,7 +262,8 @@ pub fn legal(text: &str) -> String {
     text.replace(|c| !is_legal(c), "\u{fffd}")
 }
 
-/// A text as an attribute's value.
+/// A text as an attribute's value. Control characters become references, so that a terminal does not act on them.
 pub fn escape(text: &str) -> String {
-    quick_xml::escape::escape(legal(text)).replace('\n', "&#10;").replace('\t', "&#9;")
+    let refer = |c: char| if c.is_control() { format!("&#{};", u32::from(c)) } else { c.into() };
+    quick_xml::escape::escape(legal(text)).chars().map(refer).collect()
 }

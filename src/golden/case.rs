@@ -34,7 +34,8 @@ pub(super) fn read_subjects(path: &Path, recipe: &Recipe) -> Result<Vec<(Subject
     let options = recipe.read_options(path.parent().unwrap_or(path));
     let flames = genome::read_file(path, &options).map_err(|error| error.to_string())?;
     let warnings = |flame: &Flame| flame.warnings.iter().map(|warning| flame.describe(warning)).collect::<Vec<_>>();
-    let genome = |flame: &Flame| flame.genome.clone().map(|it| recipe.apply(it)).map_err(|error| error.to_string());
+    let genome =
+        |flame: &Flame| flame.genome.clone().map(|it| recipe.look().apply(it)).map_err(|error| error.to_string());
     if recipe.frames.is_empty() {
         if recipe.sequence().is_some() {
             return Err("`loop` and `blend` need a list of `frames` to draw".into());

@@ -38,5 +38,5 @@ mod suite;
 pub use comparison::{Comparison, Noise, Tolerance};
 pub use difference::{Difference, difference_image};
 pub use noise::Distance;
-pub use report::{CaseResult, Failure, html_report, junit_report, save_failures};
+pub use report::{CaseResult, Failure, failure_files, html_report, junit_report, save_failures};
 pub use suite::{Mode, Suite, SuiteError};

@@ -9,7 +9,7 @@ use toml::{Table, Value};
 
 use super::{SuiteError, Tolerance};
 use crate::animation::{Sequence, Timeline, TimelineError};
-use crate::genome::{Dialect, Fit, Genome, ReadOptions};
+use crate::genome::{Dialect, Fit, Genome, Look, ReadOptions};
 use crate::output::Depth;
 use crate::render::{Precision, Settings};
 
@@ -112,15 +112,15 @@ impl Recipe {
         }
     }
 
-    pub fn apply(&self, mut genome: Genome) -> Genome {
-        if let Some(&[width, height]) = self.size.as_deref() {
-            genome.resize(width.get(), height.get(), self.fit.unwrap_or_default());
+    pub fn look(&self) -> Look {
+        Look {
+            size: self.size.as_ref().map(|size| [size[0].get(), size[1].get()]),
+            width: None,
+            fit: self.fit.unwrap_or_default(),
+            quality: self.quality,
+            supersample: self.supersample.map(NonZeroU32::get),
+            early_clip: self.early_clip,
         }
-        if self.early_clip {
-            genome.clip_early();
-        }
-        let supersample = self.supersample.map_or(genome.supersample, NonZeroU32::get);
-        Genome { quality: self.quality.unwrap_or(genome.quality), supersample, ..genome }
     }
 
     pub fn settings(&self) -> Settings {
@@ -135,13 +135,10 @@ impl Recipe {
         (loop_frames > 0 || blend_frames > 0).then_some(Sequence { loop_frames, blend_frames, eased: true })
     }
 
-    /// As `animate` makes it. There is at least one key.
+    /// As `animate` makes it.
     pub fn timeline(&self, mut keys: Vec<Genome>) -> Result<Timeline, TimelineError> {
         let Some(sequence) = self.sequence() else { return Timeline::keyframes(keys) };
-        let [width, height] = keys[0].size;
-        for key in &mut keys {
-            key.resize(width, height, self.fit.unwrap_or_default());
-        }
+        self.look().match_sizes(&mut keys);
         Timeline::sequence(keys, sequence)
     }
 

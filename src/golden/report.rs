@@ -10,6 +10,7 @@ use super::difference_image;
 use crate::output::{self, Destination, Format, Image};
 
 const ROLES: [&str; 3] = ["expected", "actual", "difference"];
+const PAGE: &str = "failures.html";
 
 /// How one case went.
 #[derive(Clone, Debug, Default)]
@@ -87,12 +88,20 @@ pub fn html_report(title: &str, cases: &[CaseResult]) -> std::io::Result<String>
     ))
 }
 
+fn picture_path(folder: &Path, case: &str, role: &str) -> PathBuf {
+    folder.join(format!("{case}.{role}.png"))
+}
+
+/// The files that [`save_failures`] may write or remove.
+pub fn failure_files(folder: &Path, cases: &[CaseResult]) -> impl Iterator<Item = PathBuf> {
+    cases.iter().flat_map(|case| ROLES.map(|role| picture_path(folder, &case.name, role))).chain([folder.join(PAGE)])
+}
+
 /// Writes the pictures of each failure in a folder, and the page that shows them. Gives its path if anything failed.
 ///
 /// What an earlier run left there for these cases is removed.
 pub fn save_failures(folder: &Path, title: &str, cases: &[CaseResult]) -> Result<Option<PathBuf>, output::Error> {
-    let (page, picture) = (folder.join("failures.html"), |name: &str, role| folder.join(format!("{name}.{role}.png")));
-    for path in cases.iter().flat_map(|case| ROLES.map(|role| picture(&case.name, role))).chain([page.clone()]) {
+    for path in failure_files(folder, cases) {
         match std::fs::remove_file(&path) {
             Err(error) if error.kind() != ErrorKind::NotFound => return Err(Destination::File(path).error(error)),
             _ => {}
@@ -103,9 +112,10 @@ pub fn save_failures(folder: &Path, title: &str, cases: &[CaseResult]) -> Result
     }
     for (name, failure) in failures(cases) {
         for (role, image) in failure.pictures() {
-            image.save(&Destination::File(picture(name, role)), Format::Png, &[])?;
+            image.save(&Destination::File(picture_path(folder, name, role)), Format::Png, &[])?;
         }
     }
+    let page = folder.join(PAGE);
     let html = html_report(title, cases).map_err(|error| Destination::File(page.clone()).error(error))?;
     output::write_whole(&page, html.as_bytes()).map(|()| Some(page))
 }

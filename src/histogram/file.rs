@@ -11,7 +11,7 @@ use super::Description;
 use crate::backend::Sums;
 use crate::genome::limits;
 
-const MAGIC: [u8; 8] = *b"KILNHIST";
+pub const MAGIC: [u8; 8] = *b"KILNHIST";
 const VERSION: u32 = 1;
 /// The magic and the version.
 const HEAD_BYTES: u64 = 12;

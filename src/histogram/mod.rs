@@ -12,6 +12,7 @@ mod transfer;
 use std::path::PathBuf;
 
 pub use description::{Description, Run};
+pub(crate) use file::MAGIC;
 pub use file::Reader;
 pub use quality::most_quality;
 pub use session::{Course, Histogram};

@@ -1,8 +1,7 @@
 //! Pictures, their file formats, and where they are written.
 //!
-//! [`Names`] gives each picture of a run a [`Destination`], which opens as a [`WholeFile`]. An [`Encoder`] writes the
-//! picture to that band by band, and [`Image::save`] does it all for a picture that is in memory. Frames go to a
-//! [`Video`].
+//! [`Image::save`] writes a picture that is in memory. For one that is not, a [`Destination`] opens as a [`WholeFile`],
+//! and an [`Encoder`] writes to that band by band. Frames go to a [`Video`].
 
 mod encoder;
 mod exr;
@@ -20,8 +19,11 @@ use std::path::PathBuf;
 
 pub use self::image::{Depth, Image, Layout, Metadata};
 pub use encoder::Encoder;
-pub use file::{Destination, WholeFile, remove_unfinished_files, write_whole};
+pub use file::{Destination, WholeFile};
+#[doc(hidden)]
+pub use file::{remove_unfinished_files, write_whole};
 pub use format::Format;
+#[doc(hidden)]
 pub use names::{Names, Target};
 pub use video::{Video, VideoFormat, VideoOptions};
 

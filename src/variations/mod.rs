@@ -39,6 +39,7 @@ use rustc_hash::FxHashMap;
 use crate::trace::Xyz;
 
 pub use param::{Param, Rule};
+#[doc(hidden)]
 pub use site::Site;
 
 /// Each family's title and table.

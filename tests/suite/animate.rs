@@ -266,6 +266,7 @@ fn says_what_is_wrong() {
         ("--shard 0/2", 2, "from 1 to N"),
         ("--set time=0", 1, "--loop and --blend"),
         ("--supersample 99", 1, "frame 0"),
+        ("--supersample 99 --print-genomes", 1, "frame 0: supersample"),
     ] {
         let said = said(folder.animate(options).code(code));
         assert!(said.contains(cause), "{options}: {said}");

@@ -11,8 +11,10 @@ mod interpolation;
 mod jwildfire;
 mod kernels;
 mod large;
+mod manual;
 mod reader;
 mod render;
+mod safety;
 mod stand_ins;
 mod vectors;
 mod video;
@@ -28,7 +30,9 @@ fn main() {
         interpolation::trials(),
         jwildfire::trials(),
         large::trials(),
+        manual::trials(),
         reader::trials(),
+        safety::trials(),
         stand_ins::trials(),
         render::trials(),
         vectors::trials(),

@@ -55,7 +55,7 @@ pub struct Scratch(tempfile::TempDir);
 
 /// What a run printed.
 pub struct Run {
-    stdout: Vec<u8>,
+    pub stdout: Vec<u8>,
     stderr: String,
 }
 
@@ -66,7 +66,7 @@ pub fn in_scratch(module: &str, tests: &[(&str, Test)]) -> Vec<Trial> {
 }
 
 impl Scratch {
-    fn new() -> Scratch {
+    pub fn new() -> Scratch {
         Scratch(tempfile::tempdir().unwrap())
     }
 
@@ -103,7 +103,7 @@ impl Scratch {
     }
 
     /// `~` stands for a space within an argument. No GPU is visible, so that every machine gives the same messages.
-    fn command(&self, arguments: &str) -> assert_cmd::Command {
+    pub fn command(&self, arguments: &str) -> assert_cmd::Command {
         let mut command = flamekiln();
         command.current_dir(self.0.path()).env("CUDA_VISIBLE_DEVICES", "-1").env("FLAMEKILN_BACKEND", "cpu");
         command.args(arguments.split_whitespace().map(|argument| argument.replace('~', " ")));

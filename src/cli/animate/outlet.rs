@@ -1,6 +1,5 @@
 //! Where the frames go: to numbered pictures, down a stream, or into a video.
 
-use std::io::IsTerminal;
 use std::ops::Range;
 use std::path::Path;
 
@@ -8,10 +7,10 @@ use anyhow::Result;
 use flamekiln::output::{Destination, Format, Layout, Names, Target, Video, VideoFormat, VideoOptions};
 use flamekiln::render::Settings;
 
-use super::{Args, usage};
+use super::Args;
 use crate::cli::journal::Journal;
-use crate::cli::say;
 use crate::cli::studio::{Packing, Sink, stream_of};
+use crate::cli::{say, usage};
 
 const DEFAULT_FPS: f64 = 30.0;
 
@@ -43,17 +42,14 @@ impl<'a> Outlet<'a> {
         };
         let is_video = matches!(kind, Kind::Video(..));
         // PNG holds every kind of sample that a video does.
-        let format = if is_video { Format::Png } else { args.output.target()?.1 };
+        let format = if is_video { Format::Png } else { args.output.target(&args.messages)?.1 };
         let packing = match kind {
             Kind::Numbered => Packing::Saved(format),
             Kind::Stream(_) if args.output.format.is_some() || target.format()?.is_some() => Packing::Encoded(format),
             _ => Packing::Raw,
         };
-        let report_is_stdout = args.messages.report.as_deref().is_some_and(|path| path == "-");
         let problem = match packing {
             _ if is_video && args.output.format.is_some() => "--format is for pictures, and the output is a video",
-            _ if target == Target::Stdout && report_is_stdout => "the frames and the report cannot both go to stdout",
-            _ if target == Target::Stdout && std::io::stdout().is_terminal() => "stdout is a terminal: redirect it",
             Packing::Saved(Format::Ppm) if args.resume => {
                 "--resume cannot tell what a .ppm picture was drawn from: use .png, .jpg or .exr"
             }
@@ -72,7 +68,7 @@ impl<'a> Outlet<'a> {
     }
 
     pub fn names(&self) -> Names {
-        Names::new(self.target.clone(), self.format, [&self.args.file])
+        self.args.input.names(self.target.clone(), self.format, [&self.args.file])
     }
 
     /// A frame's number keeps it apart from the others, so no list of names has to grow with the run.

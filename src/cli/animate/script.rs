@@ -3,16 +3,14 @@
 use std::ops::{Range, RangeInclusive};
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Result, anyhow, ensure};
 use flamekiln::animation::{Sequence, Timeline};
-use flamekiln::genome::{Genome, limits};
+use flamekiln::genome::{Genome, Look, limits};
 use rayon::prelude::*;
 
-use super::usage;
 use crate::cli::input::{self, Input, Selection};
-use crate::cli::options::Look;
-use crate::cli::say;
 use crate::cli::shard::Shard;
+use crate::cli::{say, usage};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Animation")]
@@ -44,9 +42,9 @@ pub struct Script {
 }
 
 impl Script {
-    pub fn timeline(&self, mut keys: Vec<Genome>, look: &Look) -> Result<Timeline> {
+    pub fn timeline(&self, keys: Vec<Genome>, look: Look) -> Result<Timeline> {
+        let mut keys: Vec<_> = keys.into_iter().map(|key| look.apply(key)).collect();
         for key in &mut keys {
-            look.apply(key);
             key.timing.temporal_samples = self.temporal_samples.unwrap_or(key.timing.temporal_samples);
         }
         let timeline = if self.loop_frames.or(self.blend_frames).is_some() {
@@ -54,9 +52,7 @@ impl Script {
             if loop_frames == 0 && keys.len() == 1 {
                 return Err(usage("one flame has nothing to blend into: give --loop N, with N from 1"));
             }
-            // The flames of a collection were each framed for a size of their own.
-            let [width, height] = keys[0].size;
-            keys.iter_mut().for_each(|key| key.resize(width, height, look.fit));
+            look.match_sizes(&mut keys);
             Timeline::sequence(keys, Sequence { loop_frames, blend_frames, eased: !self.no_ease })
                 .map_err(|error| usage(error.to_string()))?
         } else {
@@ -82,8 +78,7 @@ impl Script {
 
 /// The chosen flames of a file. One that cannot be read is an error, since leaving it out would change the animation.
 pub fn read_keys(path: &Path, input: &Input, selection: &Selection) -> Result<Vec<Genome>> {
-    let document = input::open(path, &input.options()?).with_context(|| input::file_name(path))?;
-    let picked = selection.pick(&document).with_context(|| input::file_name(path))?;
+    let (document, picked) = input.read(path, selection)?;
     let flames: Vec<_> = picked.into_par_iter().map(|index| document.flame(index)).collect();
     flames.into_iter().map(|flame| input::accept(path, flame)).collect()
 }

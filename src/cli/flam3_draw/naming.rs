@@ -14,7 +14,7 @@ use crate::cli::studio::stream_of;
 const LONGEST_NAME: usize = 63;
 
 pub struct Naming {
-    input: PathBuf,
+    inputs: Vec<PathBuf>,
     format: Format,
     out: Option<PathBuf>,
     prefix: OsString,
@@ -22,9 +22,9 @@ pub struct Naming {
 }
 
 impl Naming {
-    pub fn read(input: &Path, format: Format) -> Naming {
+    pub fn read(inputs: Vec<PathBuf>, format: Format) -> Naming {
         let (out, prefix) = (environment::path("out"), environment::path("prefix").unwrap_or_default().into());
-        Naming { input: input.into(), format, out, prefix, explained: std::sync::Once::new() }
+        Naming { inputs, format, out, prefix, explained: std::sync::Once::new() }
     }
 
     /// Where `out` is a device or a pipe, such as /dev/stdout, which takes every picture in turn.
@@ -32,9 +32,9 @@ impl Naming {
         stream_of(&Target::File(self.out.clone()?))
     }
 
-    /// A list in which only the input is taken.
+    /// A list in which only the inputs are taken.
     pub fn names(&self) -> Names {
-        Names::new(Target::Stdout, self.format, [&self.input])
+        Names::new(Target::Stdout, self.format, &self.inputs)
     }
 
     /// The picture's file, which is called `name` unless that is empty.

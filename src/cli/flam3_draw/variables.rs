@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use anyhow::{Result, bail, ensure};
 use bytesize::ByteSize;
-use flamekiln::genome::{Dialect, Genome, Indexing};
+use flamekiln::genome::{Genome, Indexing};
 use flamekiln::output::{Depth, Format};
 use flamekiln::render::{Backend, Renderer, Settings};
 
@@ -106,10 +106,10 @@ impl Variables {
         report_ignored(&["nstrips"], "the picture does not depend on strips; use_mem limits the memory");
         report_ignored(&["seed"], "isaac_seed chooses the samples, and nothing else is random");
         let (path, format) = (environment::path("in").unwrap_or("-".into()), format()?);
-        let palettes = environment::path("flam3_palettes");
+        let input = environment::input();
         Ok(Variables {
-            input: Input { dialect: Some(Dialect::Flam3), ignore_unknown: true, palettes, ..Input::default() },
-            naming: Naming::read(&path, format),
+            naming: Naming::read([&path].into_iter().chain(&input.palettes).cloned().collect(), format),
+            input,
             touches: Touches::read(format),
             settings: settings(format)?,
             quality_scale: positive("qs")?,
@@ -133,7 +133,7 @@ impl Variables {
     pub fn studio<'a>(&self, renderer: &'a Renderer, pictures: u64, started: Instant) -> Result<Studio<'a>> {
         let messages = Messages { quiet: switch("verbose") == Some(false), ..Messages::default() };
         let journal = messages.open(renderer, pictures, &mut self.naming.names())?;
-        let packing = if self.naming.stream().is_some() { Packing::Encoded } else { Packing::Saved }(self.format);
+        let packing = Packing::of(self.format, self.naming.stream().as_ref());
         let read = started.elapsed().div_f64(pictures.max(1) as f64);
         Ok(Studio { renderer, settings: self.settings, packing, journal, read })
     }

@@ -6,7 +6,15 @@ use std::fmt::Display;
 use std::path::PathBuf;
 use std::str::FromStr;
 
+use flamekiln::genome::Dialect;
+
+use crate::cli::input::Input;
 use crate::cli::say;
+
+/// Reads flames as flam3 does, whichever editor wrote them, so that flam3 can draw what is made of them.
+pub fn input() -> Input {
+    Input { dialect: Some(Dialect::Flam3), ignore_unknown: true, palettes: path("flam3_palettes"), ..Input::default() }
+}
 
 pub fn is_set(name: &str) -> bool {
     std::env::var_os(name).is_some()

@@ -6,12 +6,12 @@ use std::time::Duration;
 use anyhow::Result;
 use flamekiln::genome::Genome;
 use flamekiln::histogram::{Course, Histogram, Saved, most_quality};
-use flamekiln::output::{self, Names};
+use flamekiln::output::Names;
 
-use super::Press;
-use crate::cli::interrupt;
 use crate::cli::options::positive;
 use crate::cli::shard::Shard;
+use crate::cli::studio::Studio;
+use crate::cli::{interrupt, usage};
 
 /// A bare number is seconds.
 fn duration(text: &str) -> Result<Duration, &'static str> {
@@ -41,11 +41,11 @@ pub struct Long {
 }
 
 /// Keeps the histogram from overwriting an input or a picture.
-pub fn claim(path: &Path, names: &mut Names) -> Result<(), output::Error> {
+pub fn claim(path: &Path, names: &mut Names) -> Result<()> {
     if path == "-" {
-        return Err(output::Error::Usage("--histogram takes a file, and not the standard output".into()));
+        return Err(usage("--histogram takes a file, and not the standard output"));
     }
-    names.claim(path).map(drop)
+    Ok(names.claim(path).map(drop)?)
 }
 
 impl Long {
@@ -53,19 +53,19 @@ impl Long {
         self.histogram.is_some() || self.time.is_some()
     }
 
-    pub fn check(&self, flames: usize, names: &mut Names) -> Result<(), output::Error> {
+    pub fn check(&self, flames: usize, names: &mut Names) -> Result<()> {
         let Some(path) = &self.histogram else { return Ok(()) };
         if flames > 1 {
             let problem = format!("a histogram holds one flame, not {flames}: choose it with --index or --name");
-            return Err(output::Error::Usage(problem));
+            return Err(usage(problem));
         }
         claim(path, names)
     }
 
     /// Draws all that is asked for. An interrupt ends the program here, once the histogram is saved.
-    pub fn draw<'a>(&self, mut genome: Genome, has_quality: bool, press: &Press<'a>) -> Result<Histogram<'a>> {
+    pub fn draw<'a>(&self, mut genome: Genome, has_quality: bool, studio: &Studio<'a>) -> Result<Histogram<'a>> {
         let (path, shard) = (self.histogram.as_deref(), self.shard.unwrap_or_default());
-        let progress = &|share| press.journal.advance(share);
+        let progress = &|share| studio.journal.advance(share);
         let course =
             Course { path, interval: self.checkpoint_every, time: self.time, stop: &interrupt::REQUESTED, progress };
         if self.time.is_some() && !has_quality {
@@ -75,29 +75,29 @@ impl Long {
         if let Some(path) = path {
             match (self.resume, path.try_exists()) {
                 (true, Ok(false)) => {
-                    press.journal.note(format_args!("{} does not exist yet: starting it", path.display()))
+                    studio.journal.note(format_args!("{} does not exist yet: starting it", path.display()))
                 }
                 (true, _) => files.push(Saved::open(path)?),
-                _ if path.is_file() => {
-                    press.journal.note(format_args!("{} will be replaced; --resume carries on from it", path.display()))
-                }
+                _ if path.is_file() => studio
+                    .journal
+                    .note(format_args!("{} will be replaced; --resume carries on from it", path.display())),
                 _ => {}
             }
         }
-        let mut histogram = Histogram::new(press.renderer, genome, &press.settings, files, Some(&course))?;
-        press.note_tiles(histogram.tiles());
+        let mut histogram = Histogram::new(studio.renderer, genome, &studio.settings, files, Some(&course))?;
+        studio.note_tiles(histogram.tiles());
         let steps = shard.range(histogram.description().steps);
         let mut draw = || histogram.draw(steps.clone(), shard.count, &course);
         match path {
             Some(path) => interrupt::defer(draw, || {
-                press.journal.warn(format_args!("interrupted: {} is saved, and --resume carries on", path.display()));
+                studio.journal.warn(format_args!("interrupted: {} is saved, and --resume carries on", path.display()));
             })?,
             None => draw()?,
         }
         if self.time.is_some() {
             // Even --quiet says this, since the picture cannot be drawn again without it.
             let quality = histogram.genome().quality;
-            press.journal.warn(format_args!("to reproduce this picture, use --quality {quality} in place of --time"));
+            studio.journal.warn(format_args!("to reproduce this picture, use --quality {quality} in place of --time"));
         }
         Ok(histogram)
     }
