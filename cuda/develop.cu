@@ -1,5 +1,6 @@
 // Turns a band of the histogram into pixels, around the generated `expose_bin` and `tone_cell`.
 // `src/render/darkroom.rs` gives the steps and the order of every sum. All rows are numbered as in the whole grid.
+// One part is compiled at a time: the one whose name is defined.
 
 struct alignas(8) Kernel { u32 start, radius; };
 
@@ -22,11 +23,13 @@ INLINE void add_scaled(float4 &sum, float weight, float4 cell) {
   sum = make_float4(fma(weight, cell.x, sum.x), fma(weight, cell.y, sum.y), fma(weight, cell.z, sum.z), fma(weight, cell.w, sum.w));
 }
 
+#if CLIP || FILTER
 INLINE float4 toned(const Band &band, float4 cell) {
   float4 result;
   tone_cell(&cell.x, &result.x, band.tone, nullptr, band.pool);
   return result;
 }
+#endif
 
 // Every kernel here is launched as a flat run of threads. This gives the thread's column and row, if it has one.
 INLINE bool locate(int columns, int rows, int &x, int &y) {
@@ -37,6 +40,7 @@ INLINE bool locate(int columns, int rows, int &x, int &y) {
 
 INLINE int tiles_across(const Band &band) { return (band.columns + TILE_WIDTH - 1) / TILE_WIDTH; }
 
+#if EXPOSE
 KERNEL(256) expose(const Band band) {
   int x, y;
   if (!locate(band.columns, band.source_rows, x, y)) return;
@@ -64,7 +68,9 @@ KERNEL(256) expose(const Band band) {
     band.cells[at] = sum;
   }
 }
+#endif
 
+#if SPREAD
 // A warp sums a tile of cells. It looks for sources 32 at a time, and takes those that reach the tile in order.
 KERNEL(256) spread(const Band band) {
   const int LANE_ROWS = 32 / TILE_WIDTH, CELLS = TILE_HEIGHT / LANE_ROWS;
@@ -129,12 +135,16 @@ KERNEL(256) spread(const Band band) {
   for (int c = 0; c < CELLS; c++)
     if (cell(c)) cells[c * LANE_ROWS * band.columns] = sums[c];
 }
+#endif
 
+#if CLIP
 KERNEL(256) clip_early(const Band band) {
   int x, y;
   if (locate(band.columns, band.cell_rows, x, y)) band.cells[y * band.columns + x] = toned(band, band.cells[y * band.columns + x]);
 }
+#endif
 
+#if FILTER
 KERNEL(256) filter_across(const Band band) {
   int x, y;
   if (!locate(band.width, band.cell_rows, x, y)) return;
@@ -160,3 +170,4 @@ KERNEL(256) finish(const Band band) {
     if (band.sample_bytes == 4) ((float *)band.pixels)[at] = level;
   }
 }
+#endif

@@ -73,8 +73,8 @@ fn tables(plan: &Plan) -> [Vec<Variant>; 7] {
             Variant::of("each sample is tested", Plot::Sort.source()).rewritten(rewrite::test_samples),
         ],
         vec![
-            Variant::of("taps read the gutter (ours)", source::DEVELOP.clone()),
-            Variant::of("each tap is tested", source::DEVELOP.clone()).rewritten(rewrite::test_taps),
+            Variant::of("taps read the gutter (ours)", source::Develop::Filter.source().into()),
+            Variant::of("each tap is tested", source::Develop::Filter.source().into()).rewritten(rewrite::test_taps),
         ],
         vec![
             own("exact (ours)"),

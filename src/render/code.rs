@@ -97,7 +97,7 @@ pub struct Code {
 }
 
 impl Code {
-    /// Whether the step program writes [`plane::HIDDEN`].
+    /// Whether the step program writes whether samples are hidden.
     pub fn hides(&self) -> bool {
         self.step.outputs.iter().any(|output| output.0 == plane::HIDDEN)
     }

@@ -1,11 +1,11 @@
 //! How a histogram becomes an image.
 //!
 //! Both back ends take these steps, and add floats in this order, so that their results are equal:
-//! 1. [`tone::EXPOSE`] log-scales each bin that was hit.
+//! 1. `tone::EXPOSE` log-scales each bin that was hit.
 //! 2. Each is spread by its kernel. A cell sums what reaches it by pass, then row, then column.
-//! 3. With early clipping, [`tone::TONE`] maps each cell.
+//! 3. With early clipping, `tone::TONE` maps each cell.
 //! 4. The taps are applied across, then down, each from first to last.
-//! 5. Without early clipping, [`tone::TONE`] maps each pixel.
+//! 5. Without early clipping, `tone::TONE` maps each pixel.
 
 use std::ops::Range;
 

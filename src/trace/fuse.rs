@@ -38,7 +38,7 @@ macro_rules! fusions {
             #[inline(always)]
             pub fn run<R: Width>(self, lanes: impl Lanes<R>) {
                 match self {
-                    $(Self::$name => lanes.run(#[inline(always)] |values: [R; $operands]| compute!(values, $tree))),*
+                    $(Self::$name => lanes.run(#[inline(always)] |values: &[R; $operands]| compute!(values, $tree))),*
                 }
             }
         }

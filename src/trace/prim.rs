@@ -6,7 +6,8 @@ use super::width::Width;
 
 /// Runs one operation's scalar body over many lanes.
 pub(super) trait Lanes<R> {
-    fn run<const N: usize>(self, body: impl Fn([R; N]) -> R);
+    /// The operands are lent, because a pair of `f32` passed by value is packed into an integer and vectorises badly.
+    fn run<const N: usize>(self, body: impl Fn(&[R; N]) -> R);
 }
 
 /// A 32-bit finaliser (Wellons' low-bias constants) without its last shift, which changes only the low half.
@@ -68,7 +69,7 @@ macro_rules! prims {
             #[inline(always)]
             pub(super) fn run<R: Width>(self, lanes: impl Lanes<R>) {
                 match self {
-                    $(Self::$name => lanes.run(#[inline(always)] |[$($arg),*]| scalar::$name($($arg),*))),*
+                    $(Self::$name => lanes.run(#[inline(always)] |&[$($arg),*]| scalar::$name($($arg),*))),*
                 }
             }
         }

@@ -105,14 +105,14 @@ impl<R: Width> Tape<R> {
                         Code::Fused(fusion) => fusion.run(operands),
                         Code::Copy => operands.run(
                             #[inline(always)]
-                            |[a]| a,
+                            |&[a]| a,
                         ),
                         Code::Fetch => {
                             let last = (pool.len() - 1).min(i32::MAX as usize) as u32;
                             // SAFETY: the index is at most the last.
                             operands.run(
                                 #[inline(always)]
-                                |[a]| unsafe { *pool.get_unchecked(a.bits().min(last) as usize) },
+                                |&[a]| unsafe { *pool.get_unchecked(a.bits().min(last) as usize) },
                             )
                         }
                         Code::SkipIfNone(end) if !operands.any() => next = end as usize,
@@ -159,7 +159,7 @@ impl<R: Width> Operands<'_, R> {
 
 impl<R: Width> Lanes<R> for Operands<'_, R> {
     #[inline(always)]
-    fn run<const N: usize>(self, body: impl Fn([R; N]) -> R) {
+    fn run<const N: usize>(self, body: impl Fn(&[R; N]) -> R) {
         let (mut to, mut args) = (self.locate(self.instruction.to).0, [(std::ptr::null_mut(), 0); N]);
         for (arg, &slot) in args.iter_mut().zip(&self.instruction.args) {
             *arg = self.locate(slot);
@@ -172,7 +172,7 @@ impl<R: Width> Lanes<R> for Operands<'_, R> {
                     // SAFETY: see the type's comment.
                     *value = unsafe { *start.add(lane) };
                 }
-                *result = body(values);
+                *result = body(&values);
             }
             // SAFETY: see the type's comment.
             unsafe { to.cast::<[R; BLOCK]>().write(result) };

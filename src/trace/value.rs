@@ -1,6 +1,5 @@
 //! The traced scalar types and their arithmetic.
 
-use std::f64::consts::{LN_10, LOG2_E};
 use std::ops::*;
 
 use super::control::select;
@@ -260,14 +259,6 @@ impl F {
         1.0 - 2.0 / ((self * 2.0).exp() + 1.0)
     }
 
-    pub fn log2(self) -> F {
-        self.ln() * LOG2_E
-    }
-
-    pub fn log10(self) -> F {
-        self.ln() / LN_10
-    }
-
     /// The power of a base that is not negative.
     pub fn powf(self, exponent: impl Into<F>) -> F {
         let exponent = exponent.into();
@@ -291,11 +282,6 @@ impl I {
     /// The integer with these bits.
     pub fn unsigned(bits: u32) -> I {
         bits.cast_signed().into()
-    }
-
-    /// The value read as unsigned.
-    pub fn real_unsigned(self) -> F {
-        self.shr_unsigned(16).real() * 65536.0 + (self & 0xffff).real()
     }
 
     pub fn ne(self, other: impl Into<I>) -> B {

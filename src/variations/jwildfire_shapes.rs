@@ -275,8 +275,11 @@ fn tile_illusion(v: &mut Site) -> Xyz {
     v.flat(select(v.hidden, xy(0.0, 0.0), p * v.w))
 }
 
+/// A step may try ten points for this many rounds each, and a launch must still suit a GPU's watchdog.
+pub const MANDELBROT_ROUNDS: u16 = 1000;
+
 const MANDELBROT: &[Param] = &[
-    integer("iter", 100.0).within(0.0, u16::MAX as f64),
+    integer("iter", 100.0).within(0.0, MANDELBROT_ROUNDS as f64),
     real("xmin", -1.6),
     real("xmax", 1.6),
     real("ymin", -1.2),
@@ -294,7 +297,7 @@ const MANDELBROT: &[Param] = &[
 /// starts afresh. `max_points` and `seed`, with which JWildfire reuses a list of starts, have no effect.
 fn mandelbrot(v: &mut Site) -> Xyz {
     let [limit, xmin, xmax, ymin, ymax, invert, skin, cx, cy, _, _, depth] = v.params();
-    let (limit, origin) = (limit.trunc(), xy(0.0, 0.0));
+    let (limit, origin) = (limit.trunc().min(f64::from(MANDELBROT_ROUNDS)), xy(0.0, 0.0));
     let first = (xyz(v.state[0], v.state[1], v.state[2]), origin, false);
     let (walker, result, found) = repeat(10, first, |(walker, _, _): (Xyz, Xy, B), attempt| {
         let draw = xy(random(), random());
@@ -316,7 +319,7 @@ fn mandelbrot(v: &mut Site) -> Xyz {
 /// Where the orbit of z² + c from c leaves the disc of radius 2, and after how many steps.
 fn escape(c: Xy, limit: F) -> (Xy, F) {
     let goes_on = |z: Xy, count: F| z.norm2().lt(4.0) & count.lt(limit);
-    repeat(u16::MAX, (c, 0.0), |(z, count): (Xy, F), _| {
+    repeat(MANDELBROT_ROUNDS, (c, 0.0), |(z, count): (Xy, F), _| {
         let (z, count) = select(goes_on(z, count), (z * z + c, count + 1.0), (z, count));
         ((z, count), goes_on(z, count))
     })

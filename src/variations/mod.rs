@@ -38,6 +38,7 @@ use rustc_hash::FxHashMap;
 
 use crate::trace::Xyz;
 
+pub(crate) use jwildfire_shapes::MANDELBROT_ROUNDS;
 pub use param::{Param, Rule};
 #[doc(hidden)]
 pub use site::Site;

@@ -255,6 +255,7 @@ fn what_is_lacking_is_refused_by_name() {
         ("", r#"mobius_strip="1" mobius_strip_range x="1""#, "mobius_strip"),
         ("", r#"text_wf="1" text_wf_text="4869" text_wf_fx_priority="0""#, "JWildfire's variation `text_wf`"),
         ("", r#"mandelbrot="1" mandelbrot_max_points="9""#, "max_points"),
+        ("", r#"mandelbrot="1" mandelbrot_iter="1001""#, "mandelbrot_iter"),
         ("", r#"linear_fx_priority="2""#, "priority"),
     ] {
         let xform = fixed(&format!(r#"linear="1" {xform}"#));

@@ -1,6 +1,6 @@
 //! The generated CUDA, as far as it can be checked without a GPU.
 
-use flamekiln::backend::cuda::source::{self, Blocks, Plot};
+use flamekiln::backend::cuda::source::{self, Blocks, Develop, Plot};
 use flamekiln::genome::{Genome, Term, Xform};
 use flamekiln::render::plan::Plan;
 use flamekiln::render::{Precision, Settings};
@@ -66,12 +66,9 @@ pub fn trials() -> Vec<Trial> {
     for arch in [75, 90, 120] {
         trials.push(trial(format!("kernels::compile::sm_{arch}"), &[Need::Nvrtc], move || {
             let classic = |precision| kernel(showcase(&FAMILIES[1].1[..6]), precision);
-            for source in Plot::ALL
-                .map(Plot::source)
-                .iter()
-                .chain([&*source::DEVELOP, &kernel_of(r#"<xform weight="1" julian="1"/>"#)])
-            {
-                let log = compile(source, arch);
+            let fixed = Plot::ALL.map(Plot::source).into_iter().chain(Develop::ALL.map(|part| part.source().into()));
+            for source in fixed.chain([kernel_of(r#"<xform weight="1" julian="1"/>"#)]) {
+                let log = compile(&source, arch);
                 assert!(
                     log.lines()
                         .filter(|line| line.contains("spill"))

@@ -25,8 +25,8 @@ const LOGS: usize = 64;
 const MOST_STRIPES: usize = LOGS - RUN;
 /// A log is added when it holds this many samples.
 const FULL: usize = 1536;
-/// How many runs ahead a bin is prefetched.
-const AHEAD: usize = 8;
+/// How many fours of samples ahead a bin is prefetched.
+const AHEAD: usize = 16;
 
 pub struct Bins {
     low: MmapMut,

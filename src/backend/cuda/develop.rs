@@ -5,7 +5,7 @@ use std::ops::Range;
 use bytemuck::cast_slice;
 
 use super::driver::Address;
-use super::source::{self, TILE};
+use super::source::{Develop, TILE};
 use super::{CudaCanvas, CudaError};
 use crate::backend::{Sums, split};
 use crate::render::darkroom::Darkroom;
@@ -61,7 +61,7 @@ impl CudaCanvas<'_> {
         rows: Range<u32>,
         mut image: &mut [u8],
     ) -> Result<(), CudaError> {
-        let (module, workspace, grid) = (self.cuda.module(&source::DEVELOP)?, &mut *self.workspace, darkroom.grid);
+        let (cuda, workspace, grid) = (self.cuda, &mut *self.workspace, darkroom.grid);
         let (stream, columns, estimator) = (&workspace.streams[0], grid.columns(), darkroom.kernels.as_ref());
         let parts = [
             estimator.map_or(&[][..], |all| cast_slice(&all.kernels)),
@@ -123,7 +123,8 @@ impl CudaCanvas<'_> {
                 channels: darkroom.layout.channels() as u32,
                 sample_bytes: darkroom.layout.depth.bytes() as u32,
             };
-            let launch = |name, threads: usize, band: &Band| {
+            let launch = |part: Develop, name, threads: usize, band: &Band| {
+                let module = cuda.module(part.source())?;
                 // SAFETY: the buffers were sized above for this band, and the window holds its bins.
                 unsafe {
                     stream.launch(module.kernel(name)?, threads.div_ceil(THREADS as usize) as u32, THREADS, 0, band)
@@ -134,16 +135,16 @@ impl CudaCanvas<'_> {
                 band.histogram = workspace.histogram.address + (first_bin * size_of::<Sums>()) as Address;
                 band.is_first_pass = (pass == 0).into();
                 stream.clear(reaches, reach_bytes)?;
-                launch("expose", source_bins, &band)?;
+                launch(Develop::Expose, "expose", source_bins, &band)?;
                 if estimator.is_some() {
-                    launch("spread", 32 * tiles(&cell_rows) as usize, &band)?;
+                    launch(Develop::Spread, "spread", 32 * tiles(&cell_rows) as usize, &band)?;
                 }
             }
             if darkroom.early_clip {
-                launch("clip_early", cell_count, &band)?;
+                launch(Develop::Clip, "clip_early", cell_count, &band)?;
             }
-            launch("filter_across", filtered_count, &band)?;
-            launch("finish", rows.len() * grid.size[0] as usize, &band)?;
+            launch(Develop::Filter, "filter_across", filtered_count, &band)?;
+            launch(Develop::Filter, "finish", rows.len() * grid.size[0] as usize, &band)?;
             stream.download(pixels, image.split_off_mut(..bytes).expect("the image has room for its rows"))?;
         }
         Ok(())

@@ -19,7 +19,7 @@ use self::driver::{Address, Buffer, Device, Module, Stream};
 pub use self::error::CudaError;
 use self::modules::Modules;
 pub use self::plot::Route;
-use self::source::Blocks;
+use self::source::{Blocks, Develop};
 use super::{Appetite, Canvas, Executor, Progress, Sums};
 use crate::render::RenderError;
 use crate::render::code::Code;
@@ -156,8 +156,11 @@ impl Executor for Cuda {
         let kernel = |system: &System| self.module(&source::iterate(system, self.blocks(&system.code))).map(drop);
         // Making the context takes about as long as compiling, and each module compiles on a core of its own.
         std::thread::scope(|scope| {
-            let mut others =
-                vec![scope.spawn(|| self.device.enter()), scope.spawn(|| self.module(&source::DEVELOP).map(drop))];
+            let mut others = vec![scope.spawn(|| self.device.enter())];
+            let wanted = [true, plan.genome.estimator.radius > 0.0, plan.genome.tone.early_clip, true];
+            for (part, _) in Develop::ALL.into_iter().zip(wanted).filter(|&(_, is_wanted)| is_wanted) {
+                others.push(scope.spawn(move || self.module(part.source()).map(drop)));
+            }
             for kernel in Route::Shared.kernels() {
                 others.push(scope.spawn(|| self.module(&kernel.source()).map(drop)));
             }

@@ -23,6 +23,8 @@ const FEWEST_BUCKETS: u32 = 256;
 /// A launch is long enough to hide its start, and short enough for a desktop's watchdog and for Ctrl-C.
 const ENTRIES_PER_MULTIPROCESSOR: Range<usize> = 2 << 20..6 << 20;
 const MOST_STEPS: usize = 1 << 14;
+/// A short render is still cut into this many, since allocating and freeing long logs would take longer than it saves.
+const LEAST_LAUNCHES: usize = 24;
 /// Buckets are multiples of this many bins.
 const GRAIN: u32 = 64;
 /// The most shared memory that the plotting kernels declare, and that the driver adds.
@@ -170,7 +172,7 @@ impl CudaCanvas<'_> {
     fn log_entries(&self, steps: u64) -> usize {
         let multiprocessors = self.cuda.device.multiprocessors as usize;
         let wanted = (ENTRIES_PER_BIN * self.window.bins())
-            .max(ENTRIES_PER_MULTIPROCESSOR.start * multiprocessors)
+            .max((ENTRIES_PER_MULTIPROCESSOR.start * multiprocessors).min(steps as usize / LEAST_LAUNCHES))
             .min(ENTRIES_PER_MULTIPROCESSOR.end * multiprocessors);
         let affordable = self.spare_bytes * 7 / 8 / ENTRY_BYTES / self.workspace.streams.len();
         wanted.min(affordable).min(steps as usize).clamp(1 << 20, 1 << 30)

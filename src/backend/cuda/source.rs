@@ -49,11 +49,29 @@ impl Plot {
     }
 }
 
-pub static DEVELOP: LazyLock<String> = LazyLock::new(|| {
-    let functions = emit::function("expose_bin", &EXPOSE) + &emit::function("tone_cell", &TONE);
-    let constants = [("TILE_WIDTH", TILE[0]), ("TILE_HEIGHT", TILE[1])];
-    module(false, &constants, &functions, include_str!("../../../cuda/develop.cu"))
-});
+/// The parts of `cuda/develop.cu`, each a module of its own for the same reason.
+#[derive(Clone, Copy, Debug)]
+pub enum Develop {
+    Expose,
+    Spread,
+    Clip,
+    Filter,
+}
+
+impl Develop {
+    pub const ALL: [Develop; 4] = [Develop::Expose, Develop::Spread, Develop::Clip, Develop::Filter];
+
+    pub fn source(self) -> &'static str {
+        static SOURCES: LazyLock<[String; 4]> = LazyLock::new(|| {
+            let (expose, tone) = (emit::function("expose_bin", &EXPOSE), emit::function("tone_cell", &TONE));
+            [("EXPOSE", &*expose), ("SPREAD", ""), ("CLIP", &tone), ("FILTER", &tone)].map(|(chosen, functions)| {
+                let constants = [(chosen, 1), ("TILE_WIDTH", TILE[0]), ("TILE_HEIGHT", TILE[1])];
+                module(false, &constants, functions, include_str!("../../../cuda/develop.cu"))
+            })
+        });
+        &SOURCES[self as usize]
+    }
+}
 
 pub fn evaluate(program: &Program, double: bool, inputs: usize) -> String {
     let constants = [("INPUTS", inputs as u32), ("OUTPUTS", program.output_planes() as u32)];

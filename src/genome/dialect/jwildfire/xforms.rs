@@ -46,9 +46,14 @@ pub fn restate(editor: &dyn Editor, xform: &mut Element, report: &mut Report) {
         rename(editor, xform, old, new);
     }
     refuse(xform, LACKS, report);
-    for attribute in xform.attributes.iter().filter(|it| split_repeat(&it.key).0 == "mandelbrot_max_points") {
-        if report.numbers.one(&attribute.value).is_ok_and(|most| most > 0.0) {
-            unsupported("a fixed set of points", attribute, report);
+    for (key, most, what) in [
+        ("mandelbrot_max_points", 0.0, "a fixed set of points"),
+        ("mandelbrot_iter", crate::variations::MANDELBROT_ROUNDS.into(), "so long a search"),
+    ] {
+        for attribute in xform.attributes.iter().filter(|it| split_repeat(&it.key).0 == key) {
+            if report.numbers.one(&attribute.value).is_ok_and(|value| value > most) {
+                unsupported(what, attribute, report);
+            }
         }
     }
     drop_starting(xform, DROPPED);
