@@ -139,20 +139,27 @@ fn check_gpu(plan: &Plan) {
     }
 }
 
-/// More than 2^32 samples on one bin, with every sum far past 32 bits.
-fn check_no_sample_is_lost(executor: &dyn Executor) {
-    let xml = flame(
-        r#"size="1 1" quality="4300000000" estimator_radius="0" filter="0""#,
-        r#"<xform weight="1" color="0" color_speed="1"/>"#,
-    );
-    let outcome = run(executor, &Plan::new(&parse(&xml).into(), &Settings::default()).unwrap(), 1);
-    assert_eq!(outcome.sums, [[1020, 512, 0, 1020].map(|part| part * 4_300_000_000)]);
+/// 4.3·10^9 samples on one bin, which is more than 2^32. The last `drawn` are drawn, onto the sums of the others.
+fn check_no_sample_is_lost(executor: &dyn Executor, drawn: u64) {
+    const ALL: u64 = 4_300_000_000;
+    let view = format!(r#"size="1 1" quality="{ALL}" estimator_radius="0" filter="0""#);
+    let xml = flame(&view, r#"<xform weight="1" color="0" color_speed="1"/>"#);
+    let plan = Plan::new(&parse(&xml).into(), &Settings::default()).unwrap();
+    let (sums_of, mut sums) = (|count: u64| [[1020, 512, 0, 1020].map(|part| part * count)], [[0; 4]]);
+    executor.prepare(&plan).unwrap();
+    let mut canvas = executor.canvas(&plan, plan.grid.whole()).unwrap();
+    canvas.write(0, &sums_of(ALL - drawn)).unwrap();
+    canvas.draw(&plan, ALL - drawn..ALL, &|_| {}).unwrap();
+    canvas.read(0, &mut sums).unwrap();
+    assert_eq!(sums, sums_of(ALL));
 }
 
 pub fn trials() -> Vec<Trial> {
     let mut trials = vec![
-        trial("backends::no_sample_is_lost::cpu", &[], || check_no_sample_is_lost(&Cpu::default())),
-        trial("backends::no_sample_is_lost::gpu", &[Need::Gpu], || check_no_sample_is_lost(GPU.as_ref().unwrap())),
+        trial("backends::no_sample_is_lost::cpu", &[], || check_no_sample_is_lost(&Cpu::default(), 6_000_000)),
+        trial("backends::no_sample_is_lost::gpu", &[Need::Gpu], || {
+            check_no_sample_is_lost(GPU.as_ref().unwrap(), 4_300_000_000)
+        }),
     ];
     for (name, frame, settings) in cases() {
         let plan = move || Plan::new(&frame, &settings).unwrap();

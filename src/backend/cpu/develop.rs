@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use rayon::prelude::*;
 
 use super::bins::Bins;
-use super::stamps::{Cell, Quad, Stamps, add_scaled};
+use super::stamps::{Cell, Quad, Stamps, add_scaled, one_at_a_time};
 use crate::output::Depth;
 use crate::render::darkroom::Darkroom;
 use crate::render::grid::Window;
@@ -265,6 +265,7 @@ impl<'a> Band<'a> {
         for (tap, &weight) in darkroom.taps.across.iter().enumerate() {
             for (sum, cells) in sums.iter_mut().zip(cells[darkroom.offset as usize + tap..].chunks(stride)) {
                 add_scaled(sum, weight, cells[0]);
+                one_at_a_time();
             }
         }
         whole.fill([0.0; 4]);

@@ -16,6 +16,13 @@ pub fn add_scaled(sum: &mut Cell, weight: f32, cell: Cell) {
     *sum = from_fn(|c| weight.mul_add(cell[c], sum[c]));
 }
 
+/// Marks a loop whose body is already one vector operation. With AVX-512 the compiler would otherwise vectorise across
+/// its rounds, with gathers and scatters that are several times slower.
+#[inline(always)]
+pub fn one_at_a_time() {
+    std::hint::black_box(());
+}
+
 /// One row of a kernel, without the zeros at its ends.
 struct Line {
     /// Where its weights start. Three zeros lie on each side of them.
@@ -60,6 +67,7 @@ impl Stamps {
             let weights = self.weights[line.start as usize - left % 4..].as_chunks::<4>().0;
             for (Quad(sums), weights) in quads[start + left / 4..=start + right / 4].iter_mut().zip(weights) {
                 *sums = from_fn(|i| weights[i / 4].mul_add(cells[i], sums[i]));
+                one_at_a_time();
             }
         }
     }
