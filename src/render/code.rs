@@ -76,7 +76,7 @@ pub struct Structure {
     pub hides: bool,
     pub weighted: bool,
     pub linear_palette: bool,
-    /// Whether points carry red, green and blue: see [`paint`].
+    /// Whether points carry red, green and blue: see `paint`.
     pub paints: bool,
     /// Whether a point that a variation hides is still hidden in the next step.
     pub stays_hidden: bool,
