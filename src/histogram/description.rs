@@ -97,9 +97,7 @@ impl Description {
     }
 
     pub fn tally(&self) -> Tally {
-        let mut total = Tally::default();
-        self.runs.iter().for_each(|run| total += run.tally);
-        total
+        self.runs.iter().map(|run| run.tally).sum()
     }
 
     /// The parts of a range of steps that the sums lack.

@@ -81,6 +81,11 @@ impl Darkroom {
         self.kernels.as_ref().map_or(0, Kernels::reach)
     }
 
+    /// The rows of bins that spread into one row of pixels: about as many as neighbouring bands both expose.
+    pub fn halo(&self) -> usize {
+        2 * self.reach() as usize + self.taps.down.len()
+    }
+
     /// How far around a bin hits are counted to choose its kernel.
     pub fn neighbourhood(&self) -> u32 {
         if self.kernels.is_some() { self.grid.supersample / 2 } else { 0 }

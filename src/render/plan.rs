@@ -1,5 +1,6 @@
 //! Everything about a render that does not depend on the machine.
 
+use std::iter::Sum;
 use std::ops::{AddAssign, Range};
 
 use super::camera::needs_double;
@@ -38,6 +39,14 @@ impl AddAssign for Tally {
         self.bad += other.bad;
         self.hidden += other.hidden;
         self.plotted += other.plotted;
+    }
+}
+
+impl Sum for Tally {
+    fn sum<I: Iterator<Item = Tally>>(tallies: I) -> Tally {
+        let mut total = Tally::default();
+        tallies.for_each(|tally| total += tally);
+        total
     }
 }
 

@@ -20,7 +20,7 @@ static TONE_TAPE: LazyLock<Tape<f32>> = LazyLock::new(|| TONE.tape());
 
 pub fn develop(darkroom: &Darkroom, window: &Window, bins: &Bins, rows: Range<u32>, pixels: &mut [u8]) {
     // A band exposes its neighbours' edge rows again, so it should be several times as high as they are.
-    let halo = (2 * darkroom.reach() as usize + darkroom.taps.down.len()).div_ceil(darkroom.grid.supersample as usize);
+    let halo = darkroom.halo().div_ceil(darkroom.grid.supersample as usize);
     let height = (6 * halo).max(32).min(rows.len().div_ceil(rayon::current_num_threads()));
     let stamps = darkroom.kernels.as_ref().map(Stamps::new);
     let bands = pixels.par_chunks_mut(height * darkroom.layout.row_bytes()).enumerate().with_max_len(1);

@@ -103,10 +103,7 @@ impl CpuCanvas<'_> {
             progress(tally.steps);
             tally
         };
-        let tallies: Vec<Tally> = groups.into_par_iter().with_max_len(1).map(run).collect();
-        let mut total = Tally::default();
-        tallies.into_iter().for_each(|tally| total += tally);
-        total
+        groups.into_par_iter().with_max_len(1).map(run).sum()
     }
 }
 

@@ -12,7 +12,7 @@ use crate::render::darkroom::Darkroom;
 
 const THREADS: u32 = 256;
 /// The most bytes that a band's buffers take for each of its bins: two cells, a filtered one, a pixel and a kernel.
-const BYTES_PER_BIN: usize = 3 * 16 + 16 + 4;
+pub(super) const BYTES_PER_BIN: usize = 3 * 16 + 16 + 4;
 /// Larger bands are no faster.
 const MOST_BINS: usize = 16 << 20;
 
@@ -75,8 +75,7 @@ impl CudaCanvas<'_> {
         let [kernels, weights, across, down, pool, expose, tone] = workspace.uploads.fill(stream, parts)?;
 
         let most_rows = (self.spare_bytes / BYTES_PER_BIN).min(MOST_BINS) / columns as usize;
-        let halo = 2 * darkroom.reach() as usize + darkroom.taps.down.len();
-        let height = (most_rows.saturating_sub(halo) / grid.supersample as usize).max(8);
+        let height = (most_rows.saturating_sub(darkroom.halo()) / grid.supersample as usize).max(8);
         for rows in split(rows.clone(), rows.len().div_ceil(height)) {
             let cell_rows = darkroom.cell_rows(&rows);
             let sources = darkroom.widened(&cell_rows, darkroom.reach());

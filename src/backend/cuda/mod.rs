@@ -172,7 +172,7 @@ impl Executor for Cuda {
     fn appetite(&self, plan: &Plan) -> Result<Appetite, RenderError> {
         let (room, grid) = (self.first_room.get_or_init(|| self.room()).clone()?, plan.grid);
         // The lowest band that is developed: eight rows of pixels and all that their filters reach.
-        let band = 68 * (9 * grid.supersample + 4 * grid.gutter) as usize * grid.columns() as usize;
+        let band = develop::BYTES_PER_BIN * (9 * grid.supersample + 4 * grid.gutter) as usize * grid.columns() as usize;
         let least_scratch = LEAST_SCRATCH.max(band);
         Ok(Appetite {
             card: Some(room),
