@@ -2,15 +2,15 @@
 // bin within the bucket, above the shade. A step that plotted nothing has the 32nd bucket after the last.
 //
 // `sort` orders each chunk of the log by bucket. `divide` cuts the buckets into jobs of about one size, so a hot bucket
-// is shared among blocks. `gather` sums a job in shared memory and adds the result to the histogram. For buckets too
-// large for that, `gather_far` adds straight to the histogram, whose few buckets in use then stay in the L2 cache.
-// `scatter` adds an unsorted log. One of these is compiled at a time: the one whose name is defined, in capitals.
+// is shared among blocks. `gather` or `gather_packed` sums a job in shared memory and adds the result to the histogram.
+// For buckets too large for that, `gather_far` adds straight to the histogram, whose few buckets in use then stay in the
+// L2 cache. `scatter` adds an unsorted log. One is compiled at a time: the one whose name is defined, in capitals.
 
 struct alignas(16) Job { u32 bucket, first_chunk, end_chunk, bucket_total; };
 
 struct Log {
   u32 *records;
-  u16 *buckets;  // after `sort`, each chunk's part starts with where each bucket's records begin
+  u16 *buckets;  // after `sort`, each chunk's part starts with each bucket's run of records: its start, above its length
   u32 *totals;   // for each bucket, and then the number of jobs
   Job *jobs;
   const ushort4 *colors;
@@ -19,15 +19,6 @@ struct Log {
 };
 
 extern __shared__ u32 dynamic[];
-
-// The sum of the values of this lane and those before it.
-INLINE u32 warp_sum_to(u32 value) {
-  for (int reach = 1; reach < 32; reach *= 2) {
-    const u32 more = __shfl_up_sync(WARP, value, reach);
-    if (threadIdx.x % 32 >= reach) value += more;
-  }
-  return value;
-}
 
 INLINE u32 warp_sum(u32 value) {
 #if __CUDA_ARCH__ >= 800
@@ -99,9 +90,10 @@ KERNEL(1024) sort(const Log log) {
     }
   }
 #pragma unroll 1
-  for (u32 b = t; b <= count; b += blockDim.x) {
-    buckets[b] = counts[b];
-    if (b < count && counts[b + 1] != counts[b]) atomicAdd(log.totals + b, counts[b + 1] - counts[b]);
+  for (u32 b = t; b < count; b += blockDim.x) {
+    const u32 start = counts[b], length = counts[b + 1] - start;
+    ((u32 *)buckets)[b] = start << 16 | length;
+    if (length) atomicAdd(log.totals + b, length);
   }
   __syncthreads();
   const u32 plotted = counts[count];
@@ -145,90 +137,132 @@ KERNEL(1024) divide(const Log log) {
 }
 #endif
 
-// For each warp of `each_record`, the way from a place in its joined runs to that place in the log.
-__shared__ u32 all_shifts[32][32];
+// For each warp of `each_four` and each of its runs: the way from a place in the joined runs to the log, and the run.
+__shared__ uint2 all_runs[32][32];
 
-// Gives a job's records to `take`, a warp at a time, with whether each lane has one. A bucket has a run of records in
-// each chunk. A warp lays up to 32 runs end to end, so its lanes are full however short they are.
-template <class Take> INLINE void each_record(const Log &log, const Job &job, Take take) {
-  const int ROUNDS = 4;
-  const u32 lane = threadIdx.x % 32, warp = threadIdx.x / 32, warps = blockDim.x / 32, up_to_lane = ~0u >> (31 - lane);
+// Gives a job's records to `take`, four for each lane at a time, with whether each is the job's. A bucket has a run of
+// records in each chunk. A warp lays up to 32 runs end to end, so its lanes are full however short they are.
+template <class Take> INLINE void each_four(const Log &log, const Job &job, Take take) {
+  const u32 lane = threadIdx.x % 32, warp = threadIdx.x / 32, warps = blockDim.x / 32, up_to_lane = 2 * lanes_before() + 1;
   const u32 chunks = job.end_chunk - job.first_chunk;
-  u32 *const shifts = pinned(all_shifts[warp]);
+  uint2 *const runs = pinned(all_runs[warp]);
   const u32 last = job.first_chunk + (u64)chunks * (warp + 1) / warps;
+  const auto run_in = [&](u32 chunk) { return chunk < last ? __ldg((const u32 *)(log.buckets + chunk * log.chunk) + job.bucket) : 0; };
+  u32 chunk = job.first_chunk + (u64)chunks * warp / warps + lane, next_run = run_in(chunk);
 #pragma unroll 1
-  for (u32 chunk = job.first_chunk + (u64)chunks * warp / warps + lane; chunk - lane < last; chunk += 32) {
-    const u16 *starts = log.buckets + chunk * log.chunk + job.bucket;
-    const u32 from = chunk < last ? __ldg(starts) : 0, length = chunk < last ? __ldg(starts + 1) - from : 0;
-    const u32 joined = warp_sum_to(length) - length, total = __shfl_sync(WARP, joined + length, 31);
-    const u32 rank = __popc(__ballot_sync(WARP, length) & up_to_lane);
-    if (length) shifts[rank - 1] = chunk * log.chunk + from - joined;
+  for (; chunk - lane < last; chunk += 32) {
+    const u32 run = next_run, from = run >> 16, length = run & 0xffff, fours = length ? (from % 4 + length + 3) / 4 : 0;
+    next_run = run_in(chunk + 32);
+    const u32 joined = warp_sum_to(fours) - fours, total = __shfl_sync(WARP, joined + fours, 31);
+    const u32 rank = __popc(__ballot_sync(WARP, fours) & lanes_before());
+    __syncwarp();
+    if (fours) runs[rank] = make_uint2((chunk * log.chunk + from) / 4 - joined, run);
     __syncwarp();
 
-    const u32 *begun = shifts - 1;
-    u32 ahead = length ? joined : ~0u;
+    // Each round loads the records of the next.
+    u32 begun = -1, ahead = fours ? joined : ~0u, offset, count;
+    uint4 four = {};
+    const auto load = [&](u32 place) {
+      const u32 beginnings = warp_sum(__funnelshift_lc(0, 1, ahead));
+      const uint2 own = runs[begun + __popc(beginnings & up_to_lane)];
+      begun += __popc(beginnings), ahead -= 32;
+      offset = (4 * (own.x + place) & log.chunk - 1) - (own.y >> 16), count = place < total ? own.y & 0xffff : 0;
+      if (place < total) four = __ldg((const uint4 *)log.records + (own.x + place));
+    };
+    if (total) load(lane);
 #pragma unroll 1
-    for (u32 at = lane; at - lane < total; at += 32 * ROUNDS) {
-      u32 records[ROUNDS];
-#pragma unroll
-      for (int round = 0; round < ROUNDS; round++, ahead -= 32) {
-        const u32 beginnings = warp_sum(ahead < 32 ? 1 << ahead : 0), place = at + 32 * round;
-        const u32 *record = log.records + (begun[__popc(beginnings & up_to_lane)] + min(place, total - 1));
-        // An ordered load keeps all the rounds' loads ahead of the first use.
-        asm volatile("ld.relaxed.cta.global.u32 %0, [%1];" : "=r"(records[round]) : "l"(record));
-        begun += __popc(beginnings);
-      }
-#pragma unroll
-      for (int round = 0; round < ROUNDS; round++) take(at + 32 * round < total, records[round]);
+    for (u32 place = lane; place - lane < total; place += 32) {
+      const bool has[] = {offset < count, offset + 1 < count, offset + 2 < count, offset + 3 < count};
+      const u32 records[] = {four.x, four.y, four.z, four.w};
+      load(place + 32);
+      take(has, records);
     }
-    __syncwarp();
   }
 }
 
 INLINE u32 weight_of(const Log &log, u32 record) { return (record & ((1 << log.shade_bits) - 1)) / COLORS + 1; }
 
+#if GATHER || GATHER_PACKED
+// Shared memory holds the colours as three times ten bits, then a plane of 32-bit words for each channel. Where all
+// samples weigh the same, two planes do: green above red, and a count above blue. That halves both the atomics and the
+// buckets. Whoever makes a sum overflow puts that right in the histogram. A lane without a record adds to a spare bin.
 #if GATHER
-// Shared memory holds the colours as three times ten bits, then 32-bit sums: for each 32 bins, each channel's 32.
+const u32 PLANES = 4;
 extern "C" __global__ void __launch_bounds__(1024, 1) gather(const Log log) {
+#else
+const u32 PLANES = 2, RED_BITS = 16, BLUE_BITS = 20;
+extern "C" __global__ void __launch_bounds__(1024, 1) gather_packed(const Log log) {
+#endif
   if (blockIdx.x >= log.totals[log.bucket_count]) return;
   const Job job = log.jobs[blockIdx.x];
-  const u32 t = threadIdx.x, alpha = log.colors[0].w;
+  const u32 t = threadIdx.x, alpha = log.colors[0].w, pitch = log.bucket_bins + 40, spare = log.bucket_bins + t % 32;
   u32 *const colors = pinned(dynamic), *const sums = colors + COLORS;
-  u64 *const histogram = log.histogram + 4ull * job.bucket * log.bucket_bins;
+  u64 *histogram = log.histogram + 4ull * job.bucket * log.bucket_bins;
+  asm volatile("" : "+l"(histogram));
+  __builtin_assume(__isGlobal(histogram));
 #pragma unroll 1
   for (u32 i = t; i < COLORS; i += blockDim.x) {
     const ushort4 color = log.colors[i];
-    colors[i] = color.x | color.y << 10 | color.z << 20;
+    colors[i] = color.z | color.x << 10 | color.y << 20;
   }
-  for (u32 i = t; i < log.bucket_bins; i += blockDim.x) ((uint4 *)sums)[i] = make_uint4(0, 0, 0, 0);
+  for (u32 i = t; i < PLANES * pitch / 4; i += blockDim.x) ((uint4 *)sums)[i] = make_uint4(0, 0, 0, 0);
   __syncthreads();
 
-  auto place = [](u32 bin) { return bin + 3 * (bin & ~31); };
-  if (log.opaque && 1 << log.shade_bits == COLORS && job.bucket_total <= ~0u / 1023) {
-    // No sum can overflow.
-    each_record(log, job, [&](bool has, u32 record) {
-      if (!has) return;
-      u32 *const at = sums + place(record / COLORS);
-      const u32 color = colors[record % COLORS];
-      atomicAdd(at, color & 1023), atomicAdd(at + 32, color >> 10 & 1023), atomicAdd(at + 64, color >> 20), atomicAdd(at + 96, alpha);
-    });
-  } else {
-    each_record(log, job, [&](bool has, u32 record) {
-      const u32 bin = record >> log.shade_bits, weight = has ? weight_of(log, record) : 0, color = colors[record % COLORS];
-      const u32 parts[] = {color & 1023, color >> 10 & 1023, color >> 20, log.opaque ? alpha : log.colors[record % COLORS].w};
-      u32 before[4];
+#if GATHER
+  const auto add = [&](bool has, u32 record) {
+    const u32 bin = has ? record >> log.shade_bits : spare, weight = has ? weight_of(log, record) : 0, color = colors[record % COLORS];
+    const u32 parts[] = {color >> 10 & 1023, color >> 20, color & 1023, log.opaque ? alpha : log.colors[record % COLORS].w};
+    u32 before[4];
 #pragma unroll
-      for (int c = 0; c < 4; c++) before[c] = atomicAdd(sums + place(bin) + 32 * c, parts[c] * weight);
-      if ((int)(before[0] | before[1] | before[2] | before[3]) >= 0) return;
+    for (int c = 0; c < 4; c++) before[c] = atomicAdd(sums + c * pitch + bin, parts[c] * weight);
+    if ((int)(before[0] | before[1] | before[2] | before[3]) >= 0) return;
 #pragma unroll
-      for (int c = 0; c < 4; c++)
-        if (before[c] + parts[c] * weight < before[c]) atomicAdd(histogram + 4 * bin + c, 1ull << 32);
-    });
-  }
+    for (int c = 0; c < 4; c++)
+      if (before[c] + parts[c] * weight < before[c]) atomicAdd(histogram + 4 * bin + c, 1ull << 32);
+  };
+  each_four(log, job, [&](const bool *has, const u32 *records) {
+#pragma unroll
+    for (int i = 0; i < 4; i++) add(has[i], records[i]);
+  });
+  const u32 plane = t % 4, shift = 0, field = ~0u, unit = 1;
+#else
+  u32 *const planes[] = {pinned(sums), pinned(sums + pitch)};
+  each_four(log, job, [&](const bool *has, const u32 *records) {
+    // A field has overflowed if its top bit has gone from 1 to 0. A low field's carry has then gone into the high one.
+    u32 bins[4], fallen[4][2], blue_or_count = 0;
+#pragma unroll
+    for (int i = 0; i < 4; i++) {
+      bins[i] = has[i] ? records[i] / COLORS : spare;
+      const u32 color = colors[records[i] % COLORS];
+      const u32 parts[] = {(color >> 10) + (color >> 20) * ((1 << RED_BITS) - 1024), color % 1024 | 1 << BLUE_BITS};
+#pragma unroll
+      for (int plane = 0; plane < 2; plane++) {
+        const u32 before = atomicAdd(planes[plane] + bins[i], parts[plane]);
+        fallen[i][plane] = before & ~(before + parts[plane]);
+      }
+      blue_or_count |= fallen[i][1];
+    }
+    const auto mend = [&](int plane, u32 low_bits, int high_unit) {
+#pragma unroll
+      for (int i = 0; i < 4; i++) {
+        if (!(fallen[i][plane] & (1u << 31 | 1 << low_bits - 1)) || !has[i]) continue;
+        const u32 low = fallen[i][plane] >> low_bits - 1 & 1, high = fallen[i][plane] >> 31;
+        u64 *const pair = histogram + bins[i] * 4 + 2 * plane;
+        atomicAdd(pair, (u64)(low << low_bits));
+        atomicAdd(pair + 1, (u64)(long long)((int)((high << 32 - low_bits) - low) * high_unit));
+      }
+    };
+    mend(0, RED_BITS, 1);
+    if (blue_or_count & (1u << 31 | 1 << BLUE_BITS - 1)) mend(1, BLUE_BITS, alpha);
+  });
+  const u32 plane = t / 2 % 2, low_bits = plane ? BLUE_BITS : RED_BITS, shift = t % 2 * low_bits;
+  const u32 field = t % 2 ? ~0u : (1 << low_bits) - 1, unit = t % 4 == 3 ? alpha : 1;
+#endif
   __syncthreads();
 
+  // Each lane takes one channel.
   for (u32 i = t; i < 4 * log.bucket_bins; i += blockDim.x)
-    if (const u32 sum = sums[place(i / 4) + i % 4 * 32]) atomicAdd(histogram + i, (u64)sum);
+    if (const u32 sum = (sums[plane * pitch + i / 4] >> shift & field) * unit) atomicAdd(histogram + i, (u64)sum);
 }
 #endif
 
@@ -248,7 +282,10 @@ INLINE void add_records(const Log &log, u32 bucket, u32 record) {
 KERNEL(1024) gather_far(const Log log) {
   if (blockIdx.x >= log.totals[log.bucket_count]) return;
   const Job job = log.jobs[blockIdx.x];
-  each_record(log, job, [&](bool has, u32 record) { add_records(log, has ? job.bucket : log.bucket_count, record); });
+  each_four(log, job, [&](const bool *has, const u32 *records) {
+#pragma unroll
+    for (int i = 0; i < 4; i++) add_records(log, has[i] ? job.bucket : log.bucket_count, records[i]);
+  });
 }
 #endif
 

@@ -28,11 +28,32 @@ INLINE real from_bits(real_bits x) { return __uint_as_float(x); }
 // Hoisted values come in fours, so that neighbours are loaded together.
 struct alignas(16) Quad { real at[4]; };
 
-// The same pointer to shared memory, which the compiler must now keep and not work out again at each use.
-template <class T> INLINE T *pinned(T *shared) {
-  u32 address = __cvta_generic_to_shared(shared);
-  asm volatile("" : "+r"(address));
-  return (T *)__cvta_shared_to_generic(address);
+// The same value, or pointer to shared memory, which the compiler must now keep and not work out again at each use.
+INLINE u32 pinned(u32 value) {
+  asm volatile("" : "+r"(value));
+  return value;
+}
+template <class T> INLINE T *pinned(T *shared) { return (T *)__cvta_shared_to_generic(pinned(__cvta_generic_to_shared(shared))); }
+
+// The assembler turns a short branch into predicated instructions, which all lanes pay for, unless it holds a loop.
+INLINE void stay_a_branch() {
+#pragma unroll 1
+  while (clock() == 0) {}
+}
+
+INLINE u32 lanes_before() {
+  u32 lanes;
+  asm("mov.u32 %0, %%lanemask_lt;" : "=r"(lanes));
+  return lanes;
+}
+
+// The sum of the values of this lane and those before it.
+INLINE u32 warp_sum_to(u32 value) {
+#pragma unroll
+  for (int reach = 1; reach < 32; reach *= 2)
+    asm volatile("{ .reg .pred p; .reg .u32 more; shfl.sync.up.b32 more|p, %0, %1, 0, ~0; @p add.u32 %0, %0, more; }"
+        : "+r"(value) : "r"(reach));
+  return value;
 }
 
 INLINE real infinity() { return __uint_as_float(0x7f800000); }
@@ -59,3 +80,26 @@ INLINE real pow2(real x) { return from_bits((to_bits(x) << FRACTION_BITS) + to_b
 INLINE signed_bits binade(real x) { return (signed_bits)(to_bits(x) - to_bits((real)2 / 3)) >> FRACTION_BITS; }
 INLINE real mantissa(real x) { return from_bits(to_bits(x) - ((real_bits)binade(x) << FRACTION_BITS)); }
 INLINE real exponent(real x) { return (int)binade(x); }
+
+#if DOUBLE
+INLINE real quotient(real a, real b) { return a / b; }
+INLINE real ln_or(real x, real value) {
+  const real least = 0x1p-1022;
+  return x >= least ? (x == infinity() ? x : value) : fabs(x) < least ? -infinity() : not_a_number();
+}
+#else
+// One Newton step rounds the hardware's estimate correctly: it is how the compiler makes `__frcp_rn` of a normal number.
+// For zero and infinity the error is NaN, which `min` drops.
+INLINE real quotient(real a, real b) {
+  asm("{ .reg .f32 r, e;\n"
+      "rcp.approx.ftz.f32 r, %0; neg.f32 e, %0; fma.rn.ftz.f32 e, e, r, 0f3F800000;\n"
+      "min.f32 e, e, 0f3F800000; fma.rn.ftz.f32 %0, r, e, r; }" : "+f"(b));
+  return a * b;
+}
+
+// The hardware's logarithm has the right limits, and is otherwise scaled to nothing.
+INLINE real ln_or(real x, real value) {
+  asm("lg2.approx.ftz.f32 %0, %0;" : "+f"(x));
+  return fma(x, 0x1p-149f, value);
+}
+#endif

@@ -43,9 +43,9 @@ fn tables(plan: &Plan) -> [Vec<Variant>; 7] {
             ..Variant::of(&name, kernel(Some(regroup)))
         }
     };
-    let route = |name: &str, route, last: Plot| Variant {
+    let route = |name: &str, route: Route| Variant {
         strategy: Strategy { regroup: None, route: Some(route) },
-        ..Variant::of(name, last.source())
+        ..Variant::of(name, route.kernels(system).last().unwrap().source())
     };
     let own = |name: &str| Variant::of(name, kernel(None));
     let inexact = |variant| Variant { exact: false, ..variant };
@@ -58,7 +58,7 @@ fn tables(plan: &Plan) -> [Vec<Variant>; 7] {
         let rewritten = |regroup| warps(name, regroup).rewritten(|text| universal::kernel(text, plan, dispatch));
         dispatches.extend([true, false].map(rewritten));
     }
-    let alone = route("iterate kernel alone", Route::Direct, Plot::Scatter).rewritten(rewrite::plot_nothing);
+    let alone = route("iterate kernel alone", Route::Direct).rewritten(rewrite::plot_nothing);
     [
         dispatches,
         vec![warps("", false), warps("", true)],
@@ -82,9 +82,9 @@ fn tables(plan: &Plan) -> [Vec<Variant>; 7] {
             inexact(own("also division and square root").rewritten(rewrite::hardware_arithmetic)),
         ],
         vec![
-            route("shared memory (ours)", Route::Shared, Plot::Gather),
-            route("L2 cache", Route::Cache, Plot::GatherFar),
-            route("direct", Route::Direct, Plot::Scatter),
+            route("shared memory (ours)", Route::Shared),
+            route("L2 cache", Route::Cache),
+            route("direct", Route::Direct),
             inexact(Variant { shown: kernel(None), ..alone }),
         ],
     ]

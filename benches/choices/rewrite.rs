@@ -1,5 +1,6 @@
 //! Variants of the product's CUDA, made by editing its text. An edit that finds nothing to change panics.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 /// Replaces the one occurrence of `old` by `new`, in which `$` stands for `old`.
@@ -16,17 +17,33 @@ pub fn functions(source: &str, from: &str, to: &str) -> Range<usize> {
 }
 
 /// Replaces the lines within a range for which `edit` has a replacement. It sees them without their indentation.
-fn edit_lines(source: &str, within: Range<usize>, what: &str, edit: impl Fn(&str) -> Option<String>) -> String {
-    let lines = || source[within.clone()].lines().map(str::trim);
-    assert!(lines().any(|line| edit(line).is_some()), "the source has no {what}");
-    let edited: String = lines().map(|line| edit(line).unwrap_or_else(|| line.into()) + "\n").collect();
+fn edit_lines<'a>(
+    source: &'a str,
+    within: Range<usize>,
+    what: &str,
+    mut edit: impl FnMut(&'a str) -> Option<String>,
+) -> String {
+    let lines: Vec<_> = source[within.clone()].lines().map(str::trim).map(|line| (line, edit(line))).collect();
+    assert!(lines.iter().any(|(_, edited)| edited.is_some()), "the source has no {what}");
+    let edited: String = lines.into_iter().map(|(line, edited)| edited.unwrap_or_else(|| line.into()) + "\n").collect();
     [&source[..within.start], &edited, &source[within.end..]].concat()
 }
 
-/// Computes both arms of every select in the xforms.
+/// Computes both arms of every select in the xforms. A branch's last lines replace earlier values, and become selects.
 pub fn all_selects(source: &str) -> String {
+    let (mut conditions, mut assigned) = (Vec::new(), HashSet::new());
     edit_lines(source, functions(source, "path0", "move"), "branch", |line| {
-        line.starts_with("if (").then(|| "{".into())
+        if line.ends_with('{') {
+            conditions.push(line.strip_prefix("if ").and_then(|it| it.strip_suffix(" {")));
+            return conditions.last()?.map(|_| "{".into());
+        }
+        if line == "}" && conditions.pop().is_some() && conditions.is_empty() {
+            assigned.clear();
+        }
+        let (result, value) = line.strip_suffix(';')?.split_once(" = ")?;
+        let condition = conditions.last()?.filter(|_| assigned.contains(result));
+        assigned.insert(result);
+        Some(format!("{result} = {} ? {value} : {result};", condition?))
     })
 }
 
@@ -69,7 +86,7 @@ const HARDWARE: &str = r#"
 APPROXIMATE(sin) APPROXIMATE(cos) APPROXIMATE(ex2) APPROXIMATE(lg2) APPROXIMATE(sqrt)
 INLINE real fast_exp(real x) { return fast_ex2(x * 1.44269504f); }
 INLINE real fast_ln(real x) { return fast_lg2(x) * 0.693147181f; }
-INLINE real fast_divide(real a, real b) { asm("div.approx.ftz.f32 %0, %0, %1;" : "+f"(a) : "f"(b)); return a; }
+INLINE real fast_quotient(real a, real b) { asm("div.approx.ftz.f32 %0, %0, %1;" : "+f"(a) : "f"(b)); return a; }
 $"#;
 
 /// Sends the generated calls of these functions, which the source spells after `prefix`, to [`HARDWARE`].
@@ -86,10 +103,5 @@ pub fn hardware_functions(source: &str) -> String {
 }
 
 pub fn hardware_arithmetic(source: &str) -> String {
-    let source = approximate(&hardware_functions(source), "", &["sqrt"]);
-    edit_lines(&source, 0..functions(&source, "start", "move").end, "division", |line| {
-        let (result, quotient) = line.strip_suffix(';')?.split_once(" = ")?;
-        let (a, b) = quotient.split_once(" / ")?;
-        Some(format!("{result} = fast_divide({a}, {b});"))
-    })
+    approximate(&hardware_functions(source), "", &["sqrt", "quotient"])
 }

@@ -5,9 +5,10 @@
 
 use flamekiln::backend::cuda::emit::{self, SIGNATURE};
 use flamekiln::genome::{FLAM3_VARIATIONS, IDENTITY, Term, Xform};
+use flamekiln::render::code::shared;
 use flamekiln::render::plan::Plan;
 use flamekiln::render::shape::{Memory, Point, Shape};
-use flamekiln::trace::{Pool, Program, Tracer, Value, Xyz, xy, xyz};
+use flamekiln::trace::{Dice, Pool, Program, Tracer, Value, Xyz, xy, xyz};
 use flamekiln::variations::{Flavor, Form, Site, Stage, Variation};
 
 use crate::rewrite::{functions, replace};
@@ -23,10 +24,10 @@ pub enum Dispatch {
 }
 
 const GROUP: usize = 8;
-/// The planes that the functions work on in place: the input and the sum (x and y each), the colour, the random stream.
+/// The planes that the functions work on in place: the input and the sum (x and y each), the colour, the random bits.
 const SUM: u32 = 2;
 const COLOR: u32 = 4;
-const STREAM: u32 = 5;
+const DICE: u32 = 5;
 
 static AFFINE: Variation = Variation::new("affine", &[], |site| site.p3());
 
@@ -53,7 +54,7 @@ impl Part {
         let term = Term { form, weight: 1.0, params: Vec::new() };
         let shape = Shape::of(&[&Xform { terms: vec![term], ..Xform::default() }]);
         let (mut tracer, mut memory) = (Tracer::start(), Memory { next: 0, written: Vec::new() });
-        tracer.draw_from(tracer.int_input(STREAM), 0);
+        tracer.draw_with(Dice { bits: tracer.int_input(DICE), key: tracer.shared(shared::KEY), count: 0 });
         let position = xyz(tracer.input(0), tracer.input(1), 0.0);
         let point = Point { position, color: tracer.input(COLOR), hidden: false.into() };
         let Point { position, color, .. } = shape.trace(&mut tracer, &mut memory, point);
@@ -137,7 +138,7 @@ template <class Four>
 INLINE void move(u32, {SIGNATURE}) {{
   const Entry &xform = ((const Entry *)table)[bits(in[NEXT])];
   const u32 groups = xform.groups, count = xform.count;
-  real planes[] = {{in[{x}], in[{y}], 0, 0, in[{color}], word((bits(in[TAG]) >> SLOT_SHIFT) + shared[0])}};
+  real planes[] = {{in[{x}], in[{y}], 0, 0, in[{color}], in[DICE]}};
 #define RUN(function, at) {{ const real was[] = {{planes[0], planes[1], planes[2], planes[3], planes[4], planes[5]}}; \\
     function(was, planes, xform.known + at, shared, pool); }}
   RUN(affine, 0);

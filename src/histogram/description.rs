@@ -15,7 +15,7 @@ const WIDEST_GUTTER: u32 = 1 << 16;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Description {
-    /// The [`RENDERING_VERSION`] that drew it.
+    /// The [`RENDERING_VERSION`] that began it.
     pub rendering: u32,
     /// One `<flame>` element.
     pub genome: String,
@@ -153,6 +153,8 @@ impl Description {
         ];
         if let Some((_, what)) = differences.iter().find(|(differs, _)| *differs) {
             Some(format!("was drawn with {what}: that change needs other samples, and so a new render"))
+        } else if self.rendering != ours.rendering {
+            Some(format!("was drawn by rendering version {}, not {}", self.rendering, ours.rendering))
         } else if self.seed != ours.seed {
             Some(format!("was drawn with seed {}, not {}", self.seed, ours.seed))
         } else if self.gutter < ours.gutter {

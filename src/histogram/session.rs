@@ -60,6 +60,7 @@ impl<'a> Histogram<'a> {
         let demands = Demands { whole_image: false, files: true, one_tile, develops_only: course.is_none() };
         let mut easel = renderer.set_up(&genome.into(), settings, demands)?;
         let mut description = Description::new(&easel.plan);
+        description.rendering = files.first().map_or(description.rendering, |file| file.description().rendering);
         for (index, file) in files.iter().enumerate() {
             if let Some(problem) = file.description().objection(&file.genome, &description, &easel.plan.genome) {
                 return Err(file.mismatch(problem));

@@ -11,10 +11,9 @@ use super::{Description, Error};
 use crate::backend::Canvas;
 use crate::genome::{Genome, ReadOptions};
 use crate::output::WholeFile;
-use crate::render::RENDERING_VERSION;
 use crate::render::grid::Window;
 
-/// A histogram file that this version of the renderer drew.
+/// An open histogram file.
 pub struct Saved {
     pub path: PathBuf,
     pub genome: Genome,
@@ -25,11 +24,6 @@ impl Saved {
     pub fn open(path: &Path) -> Result<Saved, Error> {
         let unreadable = |source| Error::Read { path: path.into(), source };
         let reader = File::open(path).and_then(Reader::new).map_err(unreadable)?;
-        let rendering = reader.description().rendering;
-        if rendering != RENDERING_VERSION {
-            let problem = format!("was drawn by rendering version {rendering}, and this is {RENDERING_VERSION}");
-            return Err(Error::Mismatch { path: path.into(), problem });
-        }
         let genome = reader.description().read_genome(&ReadOptions::default());
         Ok(Saved { path: path.into(), genome: genome.map_err(|error| unreadable(io::Error::other(error)))?, reader })
     }

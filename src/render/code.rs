@@ -1,7 +1,8 @@
 //! One step of the chaos game, traced for a genome's structure.
 //!
-//! All orbits step together. A step runs the chosen xform's *path* program, which moves the point, and then the
-//! *step* program, which replaces a bad point, chooses the next xform and works out the sample to plot.
+//! All orbits step together. A step runs the *roll* program, which makes its random bits, the chosen xform's *path*
+//! program, which moves the point, and then the *step* program, which replaces a bad point, chooses the next xform and
+//! works out the sample to plot.
 //!
 //! Programs pass values in numbered planes. The `start` and `step` programs write an orbit's *kept* planes. A path
 //! reads those and writes *moved* planes. The step program reads the moved planes followed by the kept ones.
@@ -13,24 +14,27 @@ use super::choice;
 use super::deposit::{self, INDEX_BITS, Sampling};
 use super::paint;
 use super::shape::{Memory, Point, Shape};
-use crate::trace::{B, F, I, Id, Program, Traced, Tracer, Value, Xy, Xyz, random, random_bits, select, xy, xyz};
+use crate::trace::{B, Dice, F, I, Id, Program, Traced, Tracer, Value, Xy, Xyz, hash, random, select, xy, xyz};
 
 /// The numbers of planes.
 pub mod plane {
     /// Kept: the next xform.
     pub const NEXT: u32 = 0;
+    /// Kept: the step's random bits. The roll program writes them over the last step's bin.
+    pub const DICE: u32 = BIN;
     /// Kept: the sample's bin, or [`super::shared::NOWHERE`].
     pub const BIN: u32 = 1;
     /// Kept: the sample's colour and weight.
     pub const SHADE: u32 = 2;
-    /// Kept: whether a wanted step was bad, and whether its sample is invisible.
+    /// Kept: a count that goes up by one if a wanted step is bad. It need not follow its orbit.
     pub const BAD: u32 = 3;
+    /// Kept: whether a wanted sample is invisible.
     pub const HIDDEN: u32 = 4;
-    /// Kept: the orbit's slot in its group, above its xaos row and its count of bad steps in a row.
+    /// Kept: the orbit's count of bad steps in a row, above its slot in its group, above its xaos row.
     pub const TAG: u32 = 5;
     /// Moved: the xform's unrounded weight.
     pub(super) const WEIGHT: u32 = 0;
-    /// Moved: the xform's xaos row, placed as in the tag.
+    /// Moved: the xform's xaos row.
     pub(super) const ROW: u32 = 1;
     /// Kept and moved: x, y, z and colour. What [`super::Structure::extra_planes`] counts follows, then the state
     /// of variations.
@@ -43,7 +47,7 @@ pub mod plane {
 pub mod shared {
     /// The step's random key plus the number of the group's first orbit.
     pub const SALT: u32 = 0;
-    /// The first slot whose sample is wanted in this step, and how many are.
+    /// The group's first slot whose sample is wanted in this step, and how many are, both placed as in a tag.
     pub const LIVE_FROM: u32 = 1;
     pub const LIVE_COUNT: u32 = 2;
     /// The window's row at the picture's centre, its number of rows, and the first bin of the pass.
@@ -52,16 +56,17 @@ pub mod shared {
     pub const FIRST_BIN: u32 = 5;
     /// The bin of a step that plots nothing.
     pub const NOWHERE: u32 = 6;
-    pub const COUNT: usize = 7;
+    /// The step's random key.
+    pub const KEY: u32 = 7;
+    pub const COUNT: usize = 8;
 }
 
-/// Where an orbit's slot starts in its tag.
-pub const SLOT_SHIFT: u32 = 13;
-const ROW_SHIFT: i32 = 3;
-/// The count of bad steps has this bit set after four, and the fifth is then accepted.
-const GIVE_UP: i32 = 4;
-/// Each xform and each use of random numbers outside xforms numbers its draws from a multiple of this.
-const DRAWS: u32 = 1 << 12;
+/// Where an orbit's slot starts in its tag, and where its count of bad steps does. That count has the sign bit set after
+/// four, and the fifth is then accepted.
+pub const SLOT_SHIFT: u32 = 10;
+pub const RETRY_SHIFT: u32 = 29;
+/// An xform numbers its draws from 0, and the step program from this.
+const STEP_DRAWS: u32 = 4099;
 
 /// All that a genome's code depends on.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -88,6 +93,7 @@ pub struct Structure {
 pub struct Code {
     pub double: bool,
     pub start: Program,
+    pub roll: Program,
     pub paths: Vec<Program>,
     pub step: Program,
     /// The kept planes that last from step to step, other than [`plane::NEXT`].
@@ -123,11 +129,17 @@ fn point_outputs(point: Point) -> impl Iterator<Item = (u32, Id)> {
     (plane::POINT..).zip((point.position, point.color).ids())
 }
 
-/// Starts the draws of one part of a step, and gives the orbit's slot.
-fn open_draws(tracer: &mut Tracer, tag: I, part: u32) -> I {
-    let slot = tag.shr_unsigned(SLOT_SHIFT.cast_signed());
-    tracer.draw_from(slot + tracer.shared(shared::SALT), part * DRAWS);
-    slot
+/// A tag with nothing but its slot.
+fn placed_slot(tag: I) -> I {
+    tag & ((1 << RETRY_SHIFT) - (1 << SLOT_SHIFT))
+}
+
+fn roll(tracer: &Tracer, tag: I) -> I {
+    hash(placed_slot(tag).shr_unsigned(SLOT_SHIFT.cast_signed()), tracer.shared(shared::SALT))
+}
+
+fn open_draws(tracer: &mut Tracer, bits: I, count: u32) {
+    tracer.draw_with(Dice { bits, key: tracer.shared(shared::KEY), count });
 }
 
 /// The numbers that the start and step programs both begin with.
@@ -150,7 +162,7 @@ impl Rules {
     }
 
     fn choose(&self, structure: &Structure, bits: I, tag: I) -> I {
-        let row = if structure.xaos { (tag & ((1 << SLOT_SHIFT) - 1)).shr_unsigned(ROW_SHIFT) } else { 0.into() };
+        let row = if structure.xaos { tag & ((1 << SLOT_SHIFT) - 1) } else { 0.into() };
         if structure.chooses { choice::trace(bits, self.tables, self.log_width, row) } else { 0.into() }
     }
 }
@@ -170,7 +182,7 @@ impl Structure {
     /// Also says whether a variation hides samples.
     fn trace_path(&self, tracer: &mut Tracer, shape: &Shape, memory: &mut Memory) -> (Outputs, bool) {
         let [weight, row] = from_fn(|_| tracer.param().floor_int());
-        open_draws(tracer, tracer.int_input(plane::TAG), 0);
+        open_draws(tracer, tracer.int_input(plane::DICE), 0);
         let (mut point, hidden_plane) = (read_point(tracer), plane::STATE + self.extra_planes() - 1);
         if self.stays_hidden {
             point.hidden = tracer.input(hidden_plane).ne(0.0);
@@ -181,17 +193,18 @@ impl Structure {
             memory.written.extend((plane::STATE..).zip([x, y, z]));
         }
         memory.written.extend(self.stays_hidden.then(|| (hidden_plane, moved.hidden.real())));
-        let marks = [(plane::WEIGHT, id(select(moved.hidden, 0, weight))), (plane::ROW, id(row << ROW_SHIFT))];
+        let marks = [(plane::WEIGHT, id(select(moved.hidden, 0, weight))), (plane::ROW, id(row))];
         let state = memory.written.drain(..).map(|(plane, value)| (plane, id(value)));
         (marks.into_iter().chain(point_outputs(moved)).chain(state).collect(), id(moved.hidden) != id(point.hidden))
     }
 
     fn trace_start(&self, tracer: &mut Tracer) -> Outputs {
         let rules = Rules::read(tracer);
-        let tag = tracer.int_input(plane::TAG) | rules.start_row.floor_int() << ROW_SHIFT;
-        open_draws(tracer, tag, 1);
+        let tag = tracer.int_input(plane::TAG) | rules.start_row.floor_int();
+        let bits = hash(roll(tracer, tag), 1.into());
+        open_draws(tracer, bits, 0);
         let point = Point { position: rules.random_point().with_z(0.0), color: random(), hidden: false.into() };
-        let next = rules.choose(self, random_bits(), tag);
+        let next = rules.choose(self, bits, tag);
         [(plane::NEXT, id(next)), (plane::TAG, id(tag))].into_iter().chain(point_outputs(point)).collect()
     }
 
@@ -200,15 +213,18 @@ impl Structure {
     fn trace_step(&self, tracer: &mut Tracer, kept: u32, memory: &mut Memory, hides: bool) -> Outputs {
         let rules = Rules::read(tracer);
         let tag = tracer.int_input(kept + plane::TAG);
-        let slot = open_draws(tracer, tag, 2);
-        let (bits, mut point) = (random_bits(), read_point(tracer));
+        let (bits, mut point) = (tracer.int_input(kept + plane::DICE), read_point(tracer));
+        open_draws(tracer, bits, STEP_DRAWS);
+        // A tag that counts a bad step is past all that are wanted.
+        let is_wanted = |tag: I| (tag - tracer.shared(shared::LIVE_FROM)).below(tracer.shared(shared::LIVE_COUNT));
 
-        let good = point.position.x.both_within(point.position.y, rules.limit);
-        let retry = !good & (tag & GIVE_UP).eq(0);
+        let good = point.position.x.both_within(point.position.y, rules.limit).usually();
         let row = if self.xaos { tracer.int_input(plane::ROW) } else { 0.into() };
-        let accepted = tag & (-1 << SLOT_SHIFT) | row;
-        let replaced = (rules.random_point().with_z(0.0), select(retry, tag + 1, accepted));
-        let (position, tag) = select(good, (point.position, accepted), replaced);
+        let (accepted, bad) = (placed_slot(tag) | row, tracer.int_input(kept + plane::BAD));
+        let retried = (tag + (1 << RETRY_SHIFT), bad + select(is_wanted(accepted), 1, 0));
+        let replaced = (rules.random_point().with_z(0.0), select(tag.lt(0), (accepted, bad), retried));
+        let (position, (tag, bad)) = select(good, (point.position, (accepted, bad)), replaced);
+        let counts = is_wanted(tag);
         point.position = position;
         let mut outputs = vec![(plane::NEXT, id(rules.choose(self, bits, tag))), (plane::TAG, id(tag))];
         outputs.extend(point_outputs(point));
@@ -227,10 +243,8 @@ impl Structure {
         } else if hides {
             visible &= tracer.int_input(plane::WEIGHT).ne(0);
         }
-        let live = (slot - tracer.shared(shared::LIVE_FROM)).below(tracer.shared(shared::LIVE_COUNT));
-        let counts = live & !retry;
         let bin = select(counts & visible & inside, bin, tracer.shared(shared::NOWHERE));
-        outputs.extend([(plane::BIN, id(bin)), (plane::SHADE, id(shade)), (plane::BAD, id(live & retry))]);
+        outputs.extend([(plane::BIN, id(bin)), (plane::SHADE, id(shade)), (plane::BAD, id(bad))]);
         if id(visible) != id(B::from(true)) {
             outputs.push((plane::HIDDEN, id(counts & !visible)));
         }
@@ -250,7 +264,7 @@ impl Structure {
             let applies: B = random().lt(tracer.param()) | !optional;
             let mut result = shape.trace(tracer, memory, point);
             if self.replaces_bad_finals {
-                let good = result.position.x.both_within(result.position.y, rules.limit);
+                let good = result.position.x.both_within(result.position.y, rules.limit).usually();
                 result.position = select(good, result.position, rules.random_point().with_z(0.0));
             }
             color = color
@@ -308,6 +322,18 @@ impl Structure {
         let mut first = self.trace_start(&mut tracer);
         first.extend((plane::STATE..kept_planes).map(|plane| (plane, id(F::from(0.0)))));
         let (start, paths) = (tracer.finish().program(first), paths.collect());
-        Code { double: self.double, start, paths, step: step.program(outputs), carried, moved_planes, kept_planes }
+        let tracer = Tracer::start();
+        let dice = id(roll(&tracer, tracer.int_input(plane::TAG)));
+        let roll = tracer.finish().program(vec![(plane::DICE, dice)]);
+        Code {
+            double: self.double,
+            start,
+            roll,
+            paths,
+            step: step.program(outputs),
+            carried,
+            moved_planes,
+            kept_planes,
+        }
     }
 }

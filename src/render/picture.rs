@@ -8,7 +8,7 @@ use crate::genome::Genome;
 use crate::output::{Image, Metadata, RENDERING_KEY};
 
 /// Changes when, and only when, some genome's pixels do.
-pub const RENDERING_VERSION: u32 = 1;
+pub const RENDERING_VERSION: u32 = 2;
 
 #[derive(Clone, Debug)]
 pub struct Picture {

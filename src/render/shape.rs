@@ -103,7 +103,7 @@ impl Shape {
     fn probe(&self) -> (bool, bool) {
         let (mut tracer, mut memory) = (Tracer::start(), Memory { next: 1, written: Vec::new() });
         let any = tracer.input(0);
-        tracer.draw_from(any.floor_int(), 0);
+        tracer.draw_from(any.floor_int());
         let point = Point { position: xyz(any, any, any), color: any, hidden: false.into() };
         let moved = self.trace(&mut tracer, &mut memory, point);
         (!memory.written.is_empty(), moved.hidden.ids() != point.hidden.ids())

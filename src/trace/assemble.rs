@@ -2,46 +2,30 @@
 
 use rustc_hash::FxHashMap;
 
-use super::fuse::{Fusion, Fusions, MOST_OPERANDS};
+use super::fuse::{Fused, Fusion, Fusions};
 use super::graph::{Graph, Id, Op, Ty};
+use super::kernel::{Bank, Slot};
 use super::prim::Prim;
 use super::schedule::Stmt;
 use super::width::Width;
-
-/// Where an operand lives.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Bank {
-    Register,
-    Input,
-    Output,
-    Known,
-    Shared,
-    Const,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Slot {
-    pub bank: Bank,
-    pub index: u32,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Code {
     Prim(Prim),
     Fused(Fusion),
     Copy,
-    Fetch,
-    /// Goes to the instruction with this index if no lane of the first operand is true.
-    SkipIfNone(u32),
-    /// Goes back to the instruction with this index if any is.
-    RepeatIfAny(u32),
+    Fetch(u32),
+    /// Goes to the line with this index unless some lane of the operand has this truth.
+    SkipUnless(bool, usize),
+    /// Goes back to the line with this index if any lane is true.
+    RepeatIfAny(usize),
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Instruction {
+#[derive(Debug)]
+pub(super) struct Line {
     pub code: Code,
-    pub to: Slot,
-    pub args: [Slot; MOST_OPERANDS],
+    pub results: Vec<Slot>,
+    pub operands: Vec<Slot>,
 }
 
 pub(super) struct Assembler<'a, R> {
@@ -49,17 +33,31 @@ pub(super) struct Assembler<'a, R> {
     fusions: Fusions,
     slots: FxHashMap<Id, Slot>,
     registers: u32,
-    pub code: Vec<Instruction>,
+    pub code: Vec<Line>,
     pub constants: Vec<R>,
+}
+
+/// Between branches and loops, the order in which values were traced has a point's x and y side by side.
+fn in_tracing_order(statements: &[Stmt]) -> Vec<Stmt> {
+    let reordered = |statement: &Stmt| match *statement {
+        Stmt::Let(id) => Stmt::Let(id),
+        Stmt::If { condition, holds, ref body } => Stmt::If { condition, holds, body: in_tracing_order(body) },
+        Stmt::Loop { index, ref body } => Stmt::Loop { index, body: in_tracing_order(body) },
+    };
+    let id = |statement: &Stmt| if let Stmt::Let(id) = *statement { Some(id) } else { None };
+    let mut statements: Vec<Stmt> = statements.iter().map(reordered).collect();
+    statements.chunk_by_mut(|a, b| id(a).and(id(b)).is_some()).for_each(|run| run.sort_by_key(id));
+    statements
 }
 
 impl<'a, R: Width> Assembler<'a, R> {
     pub fn assemble(graph: &'a Graph, statements: &[Stmt], known: &[Id], outputs: &[(u32, Id)]) -> Self {
         let slots = known.iter().zip(0..).map(|(&id, index)| (id, Slot { bank: Bank::Known, index })).collect();
-        let fusions = Fusions::find(graph, statements, outputs);
+        let statements = &in_tracing_order(statements);
+        let fusions = Fusions::find(graph, statements, known, outputs);
         let mut this = Assembler { graph, fusions, slots, registers: 0, code: Vec::new(), constants: Vec::new() };
         for &(index, id) in outputs {
-            if matches!(graph.node(id).op, Op::Prim(_) | Op::Fetch) {
+            if matches!(graph.node(id).op, Op::Prim(_) | Op::Fetch(_)) && graph.node(id).op != Op::Prim(Prim::Usually) {
                 this.slots.entry(id).or_insert(Slot { bank: Bank::Output, index });
             }
         }
@@ -95,6 +93,7 @@ impl<'a, R: Width> Assembler<'a, R> {
             (Op::Const(bits), Ty::Bool) => self.constant(R::mask(bits != 0)),
             (Op::Input(index), _) => Slot { bank: Bank::Input, index },
             (Op::Shared(index), _) => Slot { bank: Bank::Shared, index },
+            (Op::Prim(Prim::Usually), _) => self.slot(node.args()[0]),
             (Op::Settled(index, slot), _) => self.slot(self.graph.loops[index as usize].carried[slot as usize]),
             _ => self.register(),
         };
@@ -103,7 +102,7 @@ impl<'a, R: Width> Assembler<'a, R> {
     }
 
     fn emit(&mut self, code: Code, to: Slot, args: &[Slot]) -> Slot {
-        self.code.push(Instruction { code, to, args: std::array::from_fn(|i| args[i % args.len()]) });
+        self.code.push(Line { code, results: vec![to], operands: args.to_vec() });
         to
     }
 
@@ -112,34 +111,46 @@ impl<'a, R: Width> Assembler<'a, R> {
         self.emit(code, to, args)
     }
 
+    fn evaluate(&mut self, id: Id) {
+        let node = self.graph.node(id);
+        let (code, results, operands) = match (self.fusions.roots.remove(&id), node.op) {
+            (Some(Fused { fusion, results, operands }), _) => (Code::Fused(fusion), results, operands),
+            (None, Op::Prim(Prim::Usually)) => return,
+            (None, Op::Prim(prim)) => (Code::Prim(prim), vec![id], node.args().to_vec()),
+            (None, Op::Fetch(offset)) => (Code::Fetch(offset), vec![id], node.args().to_vec()),
+            (None, _) => unreachable!("leaves are not scheduled"),
+        };
+        let [mut operands, results]: [Vec<Slot>; 2] =
+            [operands, results].map(|ids| ids.into_iter().map(|id| self.slot(id)).collect());
+        if matches!(code, Code::Fetch(_)) && operands[0].is_uniform() {
+            operands[0] = self.compute(Code::Copy, &operands);
+        }
+        self.code.push(Line { code, results, operands });
+    }
+
     /// `active` marks the lanes that will use the block's results, if not all do.
     fn block(&mut self, statements: &[Stmt], active: Option<Slot>) {
         for statement in statements {
             match *statement {
                 Stmt::Let(id) if self.fusions.inner.contains(&id) => {}
-                Stmt::Let(id) => {
-                    let node = self.graph.node(id);
-                    let (code, operands) = match (self.fusions.roots.remove(&id), node.op) {
-                        (Some((fusion, operands)), _) => (Code::Fused(fusion), operands),
-                        (None, Op::Prim(prim)) => (Code::Prim(prim), node.args().to_vec()),
-                        (None, _) => (Code::Fetch, node.args().to_vec()),
-                    };
-                    let args: Vec<Slot> = operands.into_iter().map(|arg| self.slot(arg)).collect();
-                    let to = self.slot(id);
-                    self.emit(code, to, &args);
-                }
-                Stmt::If { condition, holds, ref body } => {
+                Stmt::Let(id) => self.evaluate(id),
+                Stmt::If { condition, mut holds, ref body } => {
                     let mut lanes = self.slot(condition);
-                    if !holds {
-                        lanes = self.compute(Code::Prim(Prim::Not), &[lanes]);
-                    }
-                    if let Some(active) = active {
-                        lanes = self.compute(Code::Prim(Prim::And), &[lanes, active]);
+                    let nests = body.iter().any(|statement| !matches!(statement, Stmt::Let(_)));
+                    let mut inner = active;
+                    if !lanes.is_uniform() && (nests || active.is_some()) {
+                        if !std::mem::replace(&mut holds, true) {
+                            lanes = self.compute(Code::Prim(Prim::Not), &[lanes]);
+                        }
+                        if let Some(active) = active {
+                            lanes = self.compute(Code::Prim(Prim::And), &[lanes, active]);
+                        }
+                        inner = Some(lanes);
                     }
                     let jump = self.code.len();
-                    self.emit(Code::SkipIfNone(0), lanes, &[lanes]);
-                    self.block(body, Some(lanes));
-                    self.code[jump].code = Code::SkipIfNone(self.code.len() as u32);
+                    self.emit(Code::Copy, lanes, &[lanes]);
+                    self.block(body, inner);
+                    self.code[jump].code = Code::SkipUnless(holds, self.code.len());
                 }
                 Stmt::Loop { index, ref body } => self.repeat(index, body, active),
             }
@@ -154,7 +165,7 @@ impl<'a, R: Width> Assembler<'a, R> {
             let (to, from) = (self.slot(carried), self.slot(first));
             self.emit(Code::Copy, to, &[from]);
         }
-        let start = self.code.len() as u32;
+        let start = self.code.len();
         self.block(body, Some(running));
         // All next values are read before any variable is written, since one may be another's old value.
         let mut updates = Vec::new();
@@ -174,12 +185,13 @@ impl<'a, R: Width> Assembler<'a, R> {
     fn share_registers(&mut self) {
         let mut lives = vec![(usize::MAX, 0); self.registers as usize];
         for (at, instruction) in self.code.iter().enumerate() {
-            for slot in instruction.args.iter().chain([&instruction.to]).filter(|slot| slot.bank == Bank::Register) {
+            for slot in
+                instruction.operands.iter().chain(&instruction.results).filter(|slot| slot.bank == Bank::Register)
+            {
                 let life = &mut lives[slot.index as usize];
                 *life = (life.0.min(at), at);
             }
             if let Code::RepeatIfAny(start) = instruction.code {
-                let start = start as usize;
                 lives.iter_mut().filter(|life| life.0 < start && life.1 >= start).for_each(|life| life.1 = at);
             }
         }
@@ -192,8 +204,10 @@ impl<'a, R: Width> Assembler<'a, R> {
             busy_until.resize(busy_until.len().max(free + 1), 0);
             (busy_until[free], numbers[register]) = (dies, free as u32);
         }
-        let slots =
-            self.code.iter_mut().flat_map(|instruction| instruction.args.iter_mut().chain([&mut instruction.to]));
+        let slots = self
+            .code
+            .iter_mut()
+            .flat_map(|instruction| instruction.operands.iter_mut().chain(&mut instruction.results));
         slots.filter(|slot| slot.bank == Bank::Register).for_each(|slot| slot.index = numbers[slot.index as usize]);
     }
 }

@@ -182,8 +182,16 @@ impl Table {
 
     /// The entry at `index`, or the first entry if there is none.
     pub fn get(self, index: I) -> F {
-        let at = self.start + select(index.below(I::unsigned(self.len)), index, 0);
-        F(graph::with(|graph| graph.fetch(at.0, Ty::Real)))
+        self.run(index, 1)(0)
+    }
+
+    /// Looks up the `len` entries from `index` on, or the first so many if they are not all there.
+    pub fn run(self, index: I, len: u32) -> impl Fn(u32) -> F {
+        let first = self.start + select(index.below(I::unsigned(self.len - len + 1)), index, 0);
+        move |offset| {
+            assert!(offset < len);
+            F(graph::with(|graph| graph.fetch(first.0, offset, Ty::Real)))
+        }
     }
 }
 

@@ -5,11 +5,15 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::graph::{Graph, Id, Op};
-use super::prim::{Lanes, Prim, scalar};
+use super::kernel::{Handler, Kernel, MOST_OPERANDS, MOST_RESULTS, map};
+use super::prim::{Prim, scalar};
 use super::schedule::Stmt;
 use super::width::Width;
 
-pub(super) const MOST_OPERANDS: usize = 6;
+/// How far apart the results of one instruction may be.
+const LOOK_AHEAD: usize = 24;
+
+type Entry = (Fusion, &'static [&'static str], &'static [Pattern]);
 
 enum Pattern {
     /// The operand with this number.
@@ -27,77 +31,175 @@ macro_rules! compute {
     ($values:ident, $operand:literal) => { $values[$operand] };
 }
 
+/// A bit for each `u`, the first lowest.
+const fn uniform_bits(kinds: &[u8]) -> u32 {
+    match kinds {
+        [] => 0,
+        [first, rest @ ..] => (*first == b'u') as u32 + 2 * uniform_bits(rest),
+    }
+}
+
 macro_rules! fusions {
-    ($($name:ident $operands:literal $tree:tt)*) => {
+    ($($name:ident [$first:literal $($kinds:literal)*] $($tree:tt),+;)*) => {
         #[derive(Clone, Copy, Debug, PartialEq)]
         pub(super) enum Fusion { $($name),* }
 
-        const PATTERNS: &[(Fusion, usize, Pattern)] = &[$((Fusion::$name, $operands, pattern!($tree))),*];
+        const PATTERNS: &[Entry] = &[$((Fusion::$name, &[$first $(, $kinds)*], &[$(pattern!($tree)),+])),*];
 
         impl Fusion {
-            #[inline(always)]
-            pub fn run<R: Width>(self, lanes: impl Lanes<R>) {
-                match self {
-                    $(Self::$name => lanes.run(#[inline(always)] |values: &[R; $operands]| compute!(values, $tree))),*
-                }
+            /// The CPU's loop, given a bit for each uniform operand.
+            pub fn handler<R: Width>(self, uniform: u32) -> Handler<R> {
+                match self { $(Self::$name => {
+                    struct Body;
+                    impl Kernel for Body {
+                        const OPERANDS: usize = $first.len();
+                        const RESULTS: usize = [$(stringify!($tree)),+].len();
+
+                        #[inline(always)]
+                        fn compute<R: Width>(values: &[R; MOST_OPERANDS]) -> [R; MOST_RESULTS] {
+                            let results = [$(compute!(values, $tree)),+];
+                            [results[0], results[Self::RESULTS - 1]]
+                        }
+                    }
+                    $(if uniform == uniform_bits($kinds.as_bytes()) {
+                        return map::<R, Body, { uniform_bits($kinds.as_bytes()) }>();
+                    })*
+                    map::<R, Body, { uniform_bits($first.as_bytes()) }>()
+                })* }
             }
         }
     };
 }
 
-// The first that matches is taken. These are what every step does, then what formulas do most.
+// Each has the ways in which its operands may be uniform or varying, and a tree for each result. Earlier ones have
+// the first pick. These are what every step does, then what formulas do most.
 fusions! {
-    Alias 5 (Select (Below (IOr (Shl 0 1) 2) 3) 4 (IAnd 3 2))
-    Dither 6 (Shr (IAdd (Index (Mul 0 1) 2) (IAnd 3 4)) 5)
-    Band 4 (Index (MulAdd 0 1 2) 3)
-    Row 5 (IMulAdd (Shr (IAnd 0 1) 2) 3 4)
-    Cell 6 (IAdd (FloorNear (MulAdd 0 1 (MulAdd 2 3 4))) 5)
-    TurnedCell 6 (IAdd (FloorNear (SubMul 0 1 (MulAdd 2 3 4))) 5)
-    Bin 6 (Select 0 (IAdd (IMulAdd 1 2 3) 4) 5)
-    Inside 5 (And 0 (And (Below 1 2) (Below 3 4)))
-    Live 3 (Below (ISub 0 1) 2)
-    Retry 4 (And (Not 0) (IEqual (IAnd 1 2) 3))
-    AndNot 2 (And 0 (Not 1))
-    Field 3 (IOr (IAnd 0 1) 2)
-    Stream 3 (IAdd (Shr 0 1) 2)
-    Halves 3 (IAdd (Shr 0 1) (IAnd (IXor 0 (Shr 0 1)) 2))
-    Affine 5 (MulAdd 0 1 (MulAdd 2 3 4))
-    Dot 4 (MulAdd 0 1 (Mul 2 3))
-    Cross 4 (SubMul 0 1 (Mul 2 3))
-    Product 3 (Mul (Mul 0 1) 2)
-    Quotient 3 (Div 0 (Add 1 2))
-    Choose 4 (Select (Less 0 1) 2 3)
-    Negate 2 (Select 0 (Neg 1) 1)
+    Roll ["vuuu"] (Hash (Shr (IAnd 0 1) 2) 3);
+    Alias ["vuuvv"] (Select (Below (IOr (Shl 0 1) 2) 3) 4 (IAnd 3 2));
+    Entry ["vuuuv"] (IAdd (IMulAdd (IAnd 0 1) 2 3) 4);
+    Dither ["vuuvuu"] (Shr (IAdd (Index (Mul 0 1) 2) (IAnd 3 4)) 5);
+    Band ["vuuu"] (Index (MulAdd 0 1 2) 3);
+    Weight ["vvuu"] (Shr (IAdd 0 (IAnd 1 2)) 3);
+    Weighted ["vuuv"] (IMulAdd (ISub 0 1) 2 3);
+    Cell ["vvuuuuuuuuuu"]
+        (IAdd (FloorNear (SubMul (Sub 0 2) 4 (MulAdd (Sub 1 3) 5 6))) 7),
+        (IAdd (FloorNear (MulAdd (Sub 0 2) 8 (MulAdd (Sub 1 3) 9 10))) 11);
+    PlainBin ["vuuvuvuuu"]
+        (Select (And (Below (ISub 0 1) 2) (And (Below 3 4) (Below 5 6))) (IAdd (IMulAdd 5 4 3) 7) 8);
+    Bin ["vvuvuuu"] (Select (And 0 (And (Below 1 2) (Below 3 4))) (IAdd (IMulAdd 3 2 1) 5) 6);
+    Wanted ["vuu"] (Below (ISub 0 1) 2);
+    AndNot ["vv"] (And 0 (Not 1));
+    Field ["vuv"] (IOr (IAnd 0 1) 2);
+    Draw ["vuu"] (Unit (IMulAdd 0 1 2));
+    Gaussian ["vuuuuuu"] (ToReal (IAdd (IAdd (IAdd
+        (Sar (IMulAdd 0 1 5) 6) (Sar (IMulAdd 0 2 5) 6)) (Sar (IMulAdd 0 3 5) 6)) (Sar (IMulAdd 0 4 5) 6)));
+    Affines ["vvuuuuuu"] (MulAdd 0 2 (MulAdd 1 3 4)), (MulAdd 0 5 (MulAdd 1 6 7));
+    Affine ["vuvuu" "vvvvv" "vuvuv"] (MulAdd 0 1 (MulAdd 2 3 4));
+    SinCos ["v"] (Sin 0), (Cos 0);
+    CosSin ["v"] (Cos 0), (Sin 0);
+    Power ["vu"] (Exp (Mul (Ln 0) 1));
+    Norm ["vv"] (MulAdd 0 0 (Mul 1 1));
+    Dot ["vvvv" "vuvu"] (MulAdd 0 1 (Mul 2 3));
+    Cross ["vvvv" "vuvu"] (SubMul 0 1 (Mul 2 3));
+    Outweighs ["vvvv"] (Less (Mul 0 1) (Mul 2 3));
+    Quotient ["vvu" "uvu"] (Div 0 (Add 1 2));
+    Choose ["vvvv" "vuvv" "uvvv"] (Select (Less 0 1) 2 3);
+    Clamp ["vuu"] (Min (Max 0 1) 2);
+    Negate ["vv"] (Select 0 (Neg 1) 1);
+    Moves ["vuuvvuuv"] (MulAdd 0 1 (Sub 2 3)), (MulAdd 4 5 (Sub 6 7));
+    Selects ["vvvvv" "vuvuv" "vvuvu" "uvvvv"] (Select 0 1 2), (Select 0 3 4);
+    MulAdds ["vvvvvv" "vuvvuv" "vuuvuu"] (MulAdd 0 1 2), (MulAdd 3 4 5);
+    SubMuls ["vuvvuv"] (SubMul 0 1 2), (SubMul 3 4 5);
+    Muls ["vvvv" "vuvu"] (Mul 0 1), (Mul 2 3);
+    Adds ["vvvv" "vuvu"] (Add 0 1), (Add 2 3);
+    Subs ["vvvv" "vuvu"] (Sub 0 1), (Sub 2 3);
+}
+
+pub(super) struct Fused {
+    pub fusion: Fusion,
+    pub results: Vec<Id>,
+    pub operands: Vec<Id>,
 }
 
 #[derive(Default)]
 pub(super) struct Fusions {
-    /// The nodes at which a fused instruction ends, each with its operands.
-    pub roots: FxHashMap<Id, (Fusion, Vec<Id>)>,
-    /// The nodes that only a fused instruction computes.
+    /// Each fused instruction, by the node whose place it takes.
+    pub roots: FxHashMap<Id, Fused>,
+    /// The other nodes that fused instructions compute.
     pub inner: FxHashSet<Id>,
 }
 
-/// One attempt to lay a pattern over the graph.
-struct Match<'a> {
-    graph: &'a Graph,
-    /// Whether a node is computed in the root's block.
-    is_here: &'a dyn Fn(Id) -> bool,
+/// One attempt to lay patterns over the graph.
+#[derive(Clone, Default)]
+struct Match {
     operands: [Option<Id>; MOST_OPERANDS],
-    inner: Vec<Id>,
+    results: Vec<Id>,
+    /// The nodes under the patterns' operations, results included.
+    nodes: Vec<Id>,
 }
 
-impl Match<'_> {
-    fn fits(&mut self, pattern: &Pattern, id: Id, is_root: bool) -> bool {
+/// The statements of one block, among which instructions are fused.
+struct Block<'a> {
+    graph: &'a Graph,
+    /// The nodes that no fused instruction has taken yet.
+    free: FxHashSet<Id>,
+    /// The place of each node, and of each branch or loop with all that it computes.
+    places: FxHashMap<Id, usize>,
+    uses: &'a FxHashMap<Id, u32>,
+    is_uniform: &'a dyn Fn(Id) -> bool,
+}
+
+impl Block<'_> {
+    fn fits(&self, found: &mut Match, pattern: &Pattern, id: Id) -> bool {
         match *pattern {
-            Pattern::Operand(index) => *self.operands[index].get_or_insert(id) == id,
+            Pattern::Operand(index) => *found.operands[index].get_or_insert(id) == id,
             Pattern::Apply(prim, args) => {
                 let node = self.graph.node(id);
-                self.inner.extend((!is_root).then_some(id));
-                node.op == Op::Prim(prim)
-                    && (is_root || (self.is_here)(id))
-                    && args.iter().zip(node.args()).all(|(pattern, &arg)| self.fits(pattern, arg, false))
+                let fits = node.op == Op::Prim(prim) && self.free.contains(&id);
+                found.nodes.extend((fits && !found.nodes.contains(&id)).then_some(id));
+                fits && args.iter().zip(node.args()).all(|(pattern, &arg)| self.fits(found, pattern, arg))
             }
+        }
+    }
+
+    /// `found` with one more result, if the pattern fits there.
+    fn extended(&self, found: &Match, pattern: &Pattern, id: Id) -> Option<Match> {
+        let starts = matches!(pattern, Pattern::Apply(prim, _) if self.graph.node(id).op == Op::Prim(*prim));
+        let mut found = starts.then(|| found.clone())?;
+        found.results.push(id);
+        self.fits(&mut found, pattern, id).then_some(found)
+    }
+
+    /// Whether one instruction, in the place of the first result, can stand for the match.
+    fn allows(&self, found: &Match, kinds: &[&str]) -> bool {
+        let (operands, place) = (found.operands.iter().flatten(), self.places[&found.results[0]]);
+        let kind: String = operands.clone().map(|&id| if (self.is_uniform)(id) { 'u' } else { 'v' }).collect();
+        let uses_within =
+            |id: Id| found.nodes.iter().flat_map(|&it| self.graph.node(it).args()).filter(|&&it| it == id).count();
+        kinds.contains(&&*kind)
+            && operands.clone().all(|id| !found.nodes.contains(id) && self.places.get(id).is_none_or(|&at| at < place))
+            && found.nodes.iter().all(|id| found.results.contains(id) || self.uses[id] as usize == uses_within(*id))
+    }
+
+    /// The fusion's match with its first result at `order[at]`, and any other a little later.
+    fn find(&self, &(_, kinds, trees): &Entry, order: &[Id], at: usize) -> Option<Match> {
+        let found = self.extended(&Match::default(), &trees[0], order[at])?;
+        let Some(second) = trees.get(1) else { return self.allows(&found, kinds).then_some(found) };
+        let mut pairs =
+            order[at + 1..].iter().take(LOOK_AHEAD).filter_map(|&other| self.extended(&found, second, other));
+        pairs.find(|found| self.allows(found, kinds))
+    }
+}
+
+/// Notes the place of each node that the statements compute.
+fn note_places(graph: &Graph, statement: &Stmt, place: usize, places: &mut FxHashMap<Id, usize>) {
+    match statement {
+        Stmt::Let(id) => _ = places.insert(*id, place),
+        Stmt::If { body, .. } => body.iter().for_each(|inner| note_places(graph, inner, place, places)),
+        Stmt::Loop { index, .. } => {
+            let settled =
+                (0..).zip(&graph.nodes).filter(|(_, node)| matches!(node.op, Op::Settled(it, _) if it == *index));
+            places.extend(settled.map(|(id, _)| (id, place)));
         }
     }
 }
@@ -118,40 +220,38 @@ fn count_uses(graph: &Graph, statements: &[Stmt], uses: &mut FxHashMap<Id, u32>)
 }
 
 impl Fusions {
-    pub fn find(graph: &Graph, statements: &[Stmt], outputs: &[(u32, Id)]) -> Fusions {
+    pub fn find(graph: &Graph, statements: &[Stmt], known: &[Id], outputs: &[(u32, Id)]) -> Fusions {
         let (mut fusions, mut uses) = (Fusions::default(), outputs.iter().map(|&(_, id)| (id, 1)).collect());
         count_uses(graph, statements, &mut uses);
-        fusions.search(graph, statements, &uses);
+        let is_uniform =
+            |id| matches!(graph.node(id).op, Op::Const(_) | Op::Shared(_)) || known.binary_search(&id).is_ok();
+        fusions.search(graph, statements, &uses, &is_uniform);
         fusions
     }
 
-    fn search(&mut self, graph: &Graph, statements: &[Stmt], uses: &FxHashMap<Id, u32>) {
-        let here: FxHashSet<Id> =
-            statements.iter().filter_map(|it| if let Stmt::Let(id) = it { Some(*id) } else { None }).collect();
-        for statement in statements.iter().rev() {
+    fn search(
+        &mut self,
+        graph: &Graph,
+        statements: &[Stmt],
+        uses: &FxHashMap<Id, u32>,
+        is_uniform: &dyn Fn(Id) -> bool,
+    ) {
+        let (mut places, mut order) = (FxHashMap::default(), Vec::new());
+        for (place, statement) in statements.iter().enumerate() {
+            note_places(graph, statement, place, &mut places);
             match statement {
-                Stmt::If { body, .. } | Stmt::Loop { body, .. } => self.search(graph, body, uses),
-                Stmt::Let(id) if self.inner.contains(id) => {}
-                Stmt::Let(id) => {
-                    let attempt = |(fusion, count, pattern): &(Fusion, usize, Pattern)| {
-                        let mut found = Match {
-                            graph,
-                            is_here: &|id| here.contains(&id),
-                            operands: [None; MOST_OPERANDS],
-                            inner: Vec::new(),
-                        };
-                        let fits = found.fits(pattern, *id, true);
-                        let is_unshared =
-                            |id: &Id| uses[id] as usize == found.inner.iter().filter(|inner| *inner == id).count();
-                        (fits && found.inner.iter().all(is_unshared)).then(|| {
-                            (*fusion, found.operands[..*count].iter().flatten().copied().collect(), found.inner.clone())
-                        })
-                    };
-                    if let Some((fusion, operands, inner)) = PATTERNS.iter().find_map(attempt) {
-                        self.roots.insert(*id, (fusion, operands));
-                        self.inner.extend(inner);
-                    }
-                }
+                Stmt::If { body, .. } | Stmt::Loop { body, .. } => self.search(graph, body, uses, is_uniform),
+                Stmt::Let(id) => order.push(*id),
+            }
+        }
+        let mut block = Block { graph, free: order.iter().copied().collect(), places, uses, is_uniform };
+        for pattern in PATTERNS {
+            for at in (0..order.len()).rev() {
+                let Some(Match { operands, results, nodes }) = block.find(pattern, &order, at) else { continue };
+                nodes.iter().for_each(|id| _ = block.free.remove(id));
+                self.inner.extend(nodes.into_iter().filter(|&id| id != order[at]));
+                let operands = operands.into_iter().flatten().collect();
+                self.roots.insert(order[at], Fused { fusion: pattern.0, results, operands });
             }
         }
     }

@@ -5,6 +5,7 @@ use std::cell::RefCell;
 use rustc_hash::FxHashMap;
 
 use super::prim::Prim;
+use super::random::Dice;
 
 /// A node's index. Operands come before their users.
 pub type Id = u32;
@@ -28,8 +29,8 @@ pub enum Op {
     Input(u32),
     /// An input that all lanes share, but that the host does not know when it hoists.
     Shared(u32),
-    /// The pool's entry at the operand's index.
-    Fetch,
+    /// The pool's entry this far past the operand's index.
+    Fetch(u32),
     /// A loop's variable, inside the loop: the loop and the slot.
     Carried(u32, u32),
     /// A loop's variable after its last round: the loop and the slot.
@@ -50,7 +51,7 @@ impl Node {
     pub fn args(&self) -> &[Id] {
         match self.op {
             Op::Prim(prim) => &self.args[..prim.arity()],
-            Op::Fetch => &self.args[..1],
+            Op::Fetch(_) => &self.args[..1],
             _ => &[],
         }
     }
@@ -87,8 +88,7 @@ pub struct Graph {
     known: FxHashMap<Node, Id>,
     /// The number of loops that are being traced.
     pub(super) depth: u32,
-    /// The value that random draws are hashed from, and the number of draws so far.
-    pub(super) stream: Option<(Id, u32)>,
+    pub(super) dice: Option<Dice>,
 }
 
 thread_local! {
@@ -140,14 +140,19 @@ impl Graph {
         self.leaf(Op::Const(value.to_bits()), Ty::Real, 0)
     }
 
-    pub(super) fn fetch(&mut self, index: Id, ty: Ty) -> Id {
-        self.intern(Node { op: Op::Fetch, ty, args: [index, 0, 0], varies: self.node(index).varies | 1 })
+    pub(super) fn fetch(&mut self, index: Id, offset: u32, ty: Ty) -> Id {
+        self.intern(Node { op: Op::Fetch(offset), ty, args: [index, 0, 0], varies: self.node(index).varies | 1 })
     }
 
     /// The operation exactly as given.
     pub(super) fn plain(&mut self, prim: Prim, operands: &[Id]) -> Id {
         let mut args = [0; 3];
         args[..operands.len()].copy_from_slice(operands);
+        // One order for the operands that commute leaves fewer shapes to fuse.
+        let commutes = matches!(prim, Prim::Add | Prim::Mul | Prim::MulAdd | Prim::MulSub | Prim::SubMul);
+        if commutes && self.node(args[0]).varies == 0 && self.node(args[1]).varies != 0 {
+            args.swap(0, 1);
+        }
         let ty = if prim == Prim::Select { self.node(args[1]).ty } else { prim.ty() };
         let varies = operands.iter().fold(0, |all, &id| all | self.node(id).varies);
         self.intern(Node { op: Op::Prim(prim), ty, args, varies })

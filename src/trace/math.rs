@@ -4,20 +4,20 @@
 //! type it prints itself. The coefficients are Chebyshev fits, lowest order first. A NaN always gives a NaN.
 
 use std::f64::consts::{FRAC_1_PI, FRAC_PI_2, LN_2, LOG2_E, PI};
-use std::ops::{Add, Div, Mul, Neg, Sub};
+use std::ops::{Add, Mul, Neg, Sub};
 
 /// The operations that the functions of this module are made of.
-pub trait Arith:
-    Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self> + Neg<Output = Self>
-{
+pub trait Arith: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Neg<Output = Self> {
     type Mask: Copy;
     const DOUBLE: bool;
 
     fn lit(value: f64) -> Self;
     fn fma(self, b: Self, c: Self) -> Self;
+    /// In single precision, the product with the divisor's rounded reciprocal, which takes a GPU half as long as a
+    /// division. A denormal divisor or reciprocal counts as zero.
+    fn quotient(self, divisor: Self) -> Self;
     fn abs(self) -> Self;
     fn less(self, other: Self) -> Self::Mask;
-    fn equal(self, other: Self) -> Self::Mask;
     fn pick(mask: Self::Mask, yes: Self, no: Self) -> Self;
     /// Changes the sign if the lowest bits of `a` and `b` differ.
     fn flip(self, a: Self, b: Self) -> Self;
@@ -25,6 +25,8 @@ pub trait Arith:
     fn pow2(self) -> Self;
     /// A mantissa in [2/3, 4/3) and its binary exponent.
     fn split(self) -> (Self, Self);
+    /// `value` for a positive normal number, and otherwise its logarithm's limit. A denormal counts as zero.
+    fn ln_or(self, value: Self) -> Self;
 }
 
 /// Adding this rounds to an integer, which is left in the lowest bits.
@@ -88,7 +90,7 @@ pub fn atan2<T: Arith>(y: T, x: T) -> T {
     let zero = T::lit(0.0);
     let steep = x.abs().less(y.abs());
     let (small, large) = (T::pick(steep, x, y).abs(), T::pick(steep, y, x).abs());
-    let t = small / T::pick(large.equal(zero), T::lit(1.0), large);
+    let t = small.quotient(large + T::lit(if T::DOUBLE { f64::MIN_POSITIVE } else { f32::MIN_POSITIVE.into() }));
     let square = t * t;
     #[rustfmt::skip]
     let sum = polynomial(square, [
@@ -126,7 +128,7 @@ pub fn exp<T: Arith>(x: T) -> T {
     sum * rounded.pow2()
 }
 
-/// Within three ulps. A denormal counts as about the smallest normal number.
+/// Within three ulps. A denormal counts as zero.
 #[inline(always)]
 pub fn ln<T: Arith>(x: T) -> T {
     let (mantissa, exponent) = x.split();
@@ -141,7 +143,5 @@ pub fn ln<T: Arith>(x: T) -> T {
         -0.06373347905830112, 0.06000536404795356, -0.04654923911241156, 0.04400369243072337,
         -0.08466866046871965, 0.08082022805971766,
     ]);
-    let (zero, infinity) = (T::lit(0.0), T::lit(f64::INFINITY));
-    let positive = T::pick(x.equal(infinity), x, exponent.fma(T::lit(LN_2), (sum * t).fma(t, t)));
-    T::pick(zero.less(x), positive, T::pick(x.equal(zero), -infinity, T::lit(f64::NAN)))
+    x.ln_or(exponent.fma(T::lit(LN_2), (sum * t).fma(t, t)))
 }

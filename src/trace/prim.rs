@@ -1,14 +1,9 @@
 //! The primitive operations: for each, its types, its cost, its CUDA spelling and its meaning on the CPU.
 
 use super::graph::Ty;
+use super::kernel::{Handler, Kernel, MOST_OPERANDS, MOST_RESULTS, map_any};
 use super::math;
 use super::width::Width;
-
-/// Runs one operation's scalar body over many lanes.
-pub(super) trait Lanes<R> {
-    /// The operands are lent, because a pair of `f32` passed by value is packed into an integer and vectorises badly.
-    fn run<const N: usize>(self, body: impl Fn(&[R; N]) -> R);
-}
 
 /// A 32-bit finaliser (Wellons' low-bias constants) without its last shift, which changes only the low half.
 #[inline(always)]
@@ -66,11 +61,20 @@ macro_rules! prims {
                 match self { $(Self::$name => $cuda),* }
             }
 
-            #[inline(always)]
-            pub(super) fn run<R: Width>(self, lanes: impl Lanes<R>) {
-                match self {
-                    $(Self::$name => lanes.run(#[inline(always)] |&[$($arg),*]| scalar::$name($($arg),*))),*
-                }
+            /// The CPU's loop, given a bit for each uniform operand.
+            pub(super) fn handler<R: Width>(self, uniform: u32) -> Handler<R> {
+                match self { $(Self::$name => {
+                    struct Body;
+                    impl Kernel for Body {
+                        const OPERANDS: usize = [$(Ty::$ty),*].len();
+
+                        #[inline(always)]
+                        fn compute<R: Width>(&[$($arg,)* ..]: &[R; MOST_OPERANDS]) -> [R; MOST_RESULTS] {
+                            [scalar::$name($($arg),*); MOST_RESULTS]
+                        }
+                    }
+                    map_any::<R, Body>(uniform)
+                })* }
             }
         }
 
@@ -93,7 +97,8 @@ prims! { R;
     Add(a: Real, b: Real) -> Real, 1, "$0 + $1", a + b;
     Sub(a: Real, b: Real) -> Real, 1, "$0 - $1", a - b;
     Mul(a: Real, b: Real) -> Real, 1, "$0 * $1", a * b;
-    Div(a: Real, b: Real) -> Real, 10, "$0 / $1", a / b;
+    Div(a: Real, b: Real) -> Real, 7, "quotient($0, $1)", a.quotient(b);
+    Over(a: Real, b: Real) -> Real, 10, "$0 / $1", a / b;
     MulAdd(a: Real, b: Real, c: Real) -> Real, 1, "fma($0, $1, $2)", a.fma(b, c);
     MulSub(a: Real, b: Real, c: Real) -> Real, 1, "fma($0, $1, -$2)", a.fma(b, -c);
     SubMul(a: Real, b: Real, c: Real) -> Real, 1, "fma(-$0, $1, $2)", (-a).fma(b, c);
@@ -108,8 +113,8 @@ prims! { R;
     Sin(a: Real) -> Real, 14, "poly_sin($0)", math::sin(a);
     Cos(a: Real) -> Real, 10, "poly_cos($0)", math::cos(a);
     Exp(a: Real) -> Real, 16, "poly_exp($0)", math::exp(a);
-    Ln(a: Real) -> Real, 22, "poly_ln($0)", math::ln(a);
-    Atan2(a: Real, b: Real) -> Real, 32, "poly_atan2($0, $1)", math::atan2(a, b);
+    Ln(a: Real) -> Real, 17, "poly_ln($0)", math::ln(a);
+    Atan2(a: Real, b: Real) -> Real, 26, "poly_atan2($0, $1)", math::atan2(a, b);
     Less(a: Real, b: Real) -> Bool, 1, "$0 < $1", a < b;
     AtMost(a: Real, b: Real) -> Bool, 1, "$0 <= $1", a <= b;
     Equal(a: Real, b: Real) -> Bool, 1, "$0 == $1", a == b;
@@ -118,6 +123,7 @@ prims! { R;
     And(a: Bool, b: Bool) -> Bool, 1, "$0 & $1", a & b;
     Or(a: Bool, b: Bool) -> Bool, 1, "$0 | $1", a | b;
     Xor(a: Bool, b: Bool) -> Bool, 1, "$0 != $1", a ^ b;
+    Usually(a: Bool) -> Bool, 0, "$0", a;
     Not(a: Bool) -> Bool, 0, "!$0", !a;
     FloorInt(a: Real) -> Int, 4, "floor_int($0)", a.floor_int().cast_unsigned();
     FloorNear(a: Real) -> Int, 1, "floor_near($0)", a.floor_near().cast_unsigned();
@@ -141,6 +147,5 @@ prims! { R;
     Below(a: Int, b: Int) -> Bool, 1, "$0 < $1", a < b;
     IEqual(a: Int, b: Int) -> Bool, 1, "$0 == $1", a == b;
     Hash(a: Int, b: Int) -> Int, 7, "scramble($0 + $1)", scramble(a.wrapping_add(b));
-    Draw(a: Int, b: Int) -> Real, 10, "(real)(int)(scramble($0 + $1) >> 8) * (real)0x1p-24",
-        R::from_int((scramble(a.wrapping_add(b)) >> 8).cast_signed()) * R::lit(1.0 / 16777216.0);
+    Unit(a: Int) -> Real, 3, "(real)(__uint_as_float(($0 >> 9) + 0x3f800000) - 1)", R::lit((f32::from_bits((a >> 9) + 0x3f80_0000) - 1.0).into());
 }

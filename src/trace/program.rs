@@ -5,8 +5,10 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::graph::{self, Graph, Id, Op, TableSource, Ty};
+use super::kernel::BLOCK;
+use super::random::{Dice, hash};
 use super::schedule::{self, Stmt};
-use super::tape::{BLOCK, Planes, Scratch, Splat, Tape};
+use super::tape::{Planes, Tape, Uniforms, pitch_for};
 use super::value::{F, I};
 use super::width::Width;
 
@@ -44,9 +46,14 @@ impl Tracer {
         I(leaf(Op::Shared(index), Ty::Int, 1))
     }
 
-    /// Says what random numbers are hashed from, and the number of the next draw.
-    pub fn draw_from(&mut self, stream: I, number: u32) {
-        graph::with(|graph| graph.stream = Some((stream.0, number)));
+    /// Says what the next random numbers are made from.
+    pub fn draw_with(&mut self, dice: Dice) {
+        graph::with(|graph| graph.dice = Some(dice));
+    }
+
+    /// Draws from a value that differs from lane to lane, and need not be random.
+    pub fn draw_from(&mut self, stream: I) {
+        self.draw_with(Dice { bits: hash(stream, 1.into()), key: stream, count: 0 });
     }
 
     /// Ends the trace.
@@ -77,7 +84,7 @@ impl Traced {
     pub fn program(&self, outputs: Vec<(u32, Id)>) -> Program {
         let graph = &*self.0;
         let roots: Vec<Id> = outputs.iter().map(|&(_, id)| id).collect();
-        let is_leaf = |id| !matches!(graph.node(id).op, Op::Prim(_) | Op::Fetch | Op::Settled(..));
+        let is_leaf = |id| !matches!(graph.node(id).op, Op::Prim(_) | Op::Fetch(_) | Op::Settled(..));
         let statements = schedule::schedule(graph, &roots, &|id| is_leaf(id) || graph.node(id).varies == 0);
 
         let seen = graph.reach(&roots, |node| node.varies != 0);
@@ -91,7 +98,7 @@ impl Traced {
             .filter(|&id| needed[id as usize] && matches!(graph.node(id).op, Op::Param(_) | Op::TableStart(_)))
             .collect();
         let host_outputs: Vec<(u32, Id)> = (0..).zip(hoisted.iter().copied()).collect();
-        let host = Tape::new(graph, &schedule::schedule(graph, &hoisted, &is_leaf), &host_inputs, &host_outputs);
+        let host = Tape::new(graph, &schedule::schedule(graph, &hoisted, &is_leaf), &host_inputs, &host_outputs, BLOCK);
         let tables = host_inputs.iter().filter_map(|&id| match graph.node(id).op {
             Op::TableStart(index) => match graph.tables[index as usize] {
                 TableSource::Computed { entry, .. } => Some((index, self.program(vec![(0, entry)]))),
@@ -122,12 +129,13 @@ pub struct Program {
 pub struct Pool<R> {
     pub words: Vec<R>,
     starts: FxHashMap<(usize, Vec<u64>), u32>,
-    scratch: Scratch<f64>,
+    /// Where hoisted values are computed.
+    planes: Planes<f64>,
 }
 
 impl<R: Width> Default for Pool<R> {
     fn default() -> Self {
-        Pool { words: vec![R::default()], starts: FxHashMap::default(), scratch: Scratch::default() }
+        Pool { words: vec![R::default()], starts: FxHashMap::default(), planes: Planes::default() }
     }
 }
 
@@ -143,27 +151,29 @@ impl<R: Width> Pool<R> {
 }
 
 impl Program {
-    pub fn tape<R: Width>(&self) -> Tape<R> {
-        Tape::new(&self.graph, &self.statements, &self.hoisted, &self.outputs)
+    /// For planes that start `pitch` values apart.
+    pub fn tape<R: Width>(&self, pitch: usize) -> Tape<R> {
+        Tape::new(&self.graph, &self.statements, &self.hoisted, &self.outputs, pitch)
     }
 
     /// Computes the hoisted values from the parameters, and adds the tables to the pool.
     pub fn bind<R: Width>(&self, params: &[f64], pool: &mut Pool<R>) -> Vec<R> {
         let known = self.host_inputs.iter().map(|&id| match self.graph.node(id).op {
-            Op::Param(index) => Splat::of(params[index as usize]),
-            Op::TableStart(index) => Splat::of(f64::word(self.table(index, params, pool))),
+            Op::Param(index) => params[index as usize],
+            Op::TableStart(index) => f64::word(self.table(index, params, pool)),
             _ => unreachable!("the host's inputs are parameters and tables"),
         });
         let known: Vec<_> = known.collect();
-        let mut values = vec![0.0; self.hoisted.len() * BLOCK];
-        let (input, output) = (Planes { data: &[][..], pitch: 0 }, Planes { data: &mut values[..], pitch: BLOCK });
-        self.host.run(1, input, output, &known, &[], &[0.0], &mut pool.scratch);
+        if pool.planes.values().len() <= self.hoisted.len() * BLOCK {
+            pool.planes = Planes::new(self.hoisted.len() + 1, BLOCK);
+        }
+        self.host.run(&mut pool.planes, [0, 0], 1, Uniforms { known: &known, shared: &[], pool: &[0.0] });
         let narrow = |(&id, value): (&Id, &f64)| match self.graph.node(id).ty {
             Ty::Real => R::lit(*value),
             Ty::Int => R::word(value.bits()),
             Ty::Bool => R::mask(value.truth()),
         };
-        self.hoisted.iter().zip(values.iter().step_by(BLOCK)).map(narrow).collect()
+        self.hoisted.iter().zip(pool.planes.values().iter().step_by(BLOCK)).map(narrow).collect()
     }
 
     fn table<R: Width>(&self, index: u32, params: &[f64], pool: &mut Pool<R>) -> u32 {
@@ -198,14 +208,20 @@ impl Program {
     /// Runs the program once on the CPU, from input planes of one length to output planes.
     pub fn evaluate<R: Width>(&self, params: &[f64], inputs: &[&[R]]) -> Vec<Vec<R>> {
         let lanes = inputs[0].len();
-        let pitch = lanes.next_multiple_of(BLOCK);
-        let mut input = vec![R::default(); pitch * inputs.len()];
-        input.chunks_mut(pitch).zip(inputs).for_each(|(plane, values)| plane[..lanes].copy_from_slice(values));
-        let mut output = vec![R::default(); pitch * self.output_planes()];
-        let mut pool = Pool::default();
-        let known: Vec<_> = self.bind(params, &mut pool).into_iter().map(Splat::of).collect();
-        let (from, to) = (Planes { data: &input[..], pitch }, Planes { data: &mut output[..], pitch });
-        self.tape().run(lanes, from, to, &known, &[], &pool.words, &mut Scratch::default());
-        output.chunks(pitch).map(|plane| plane[..lanes].to_vec()).collect()
+        let (pitch, mut pool) = (pitch_for(lanes), Pool::default());
+        let (mut planes, output) = (Planes::new(inputs.len() + self.output_planes(), pitch), inputs.len() * pitch);
+        planes
+            .values()
+            .chunks_mut(pitch)
+            .zip(inputs)
+            .for_each(|(plane, values)| plane[..lanes].copy_from_slice(values));
+        let known = self.bind(params, &mut pool);
+        self.tape(pitch).run(
+            &mut planes,
+            [0, output],
+            lanes,
+            Uniforms { known: &known, shared: &[], pool: &pool.words },
+        );
+        planes.values()[output..].chunks(pitch).map(|plane| plane[..lanes].to_vec()).collect()
     }
 }

@@ -1,6 +1,8 @@
-//! Random numbers: each is a hash of the program's stream value and of the draw's number in tracing order.
+//! Random numbers. One hash serves a whole step: draw number k is that hash times the k-th power of a multiplier, plus
+//! the step's key.
 //!
-//! A draw that no output needs costs nothing, and leaves the others as they are.
+//! So the draws of a step lie on the lattice of a good congruential generator, which each step shifts anew. A draw that
+//! no output needs costs nothing, and leaves the others as they are.
 
 use std::f64::consts::TAU;
 
@@ -9,38 +11,47 @@ use super::plane::{Xy, polar};
 use super::prim::Prim;
 use super::value::{B, F, I, apply};
 
-/// Spaces the draws' numbers far apart.
-const STRIDE: u32 = 0x9e37_79b9;
+/// From Steele and Vigna's "Computationally easy, spectrally good multipliers", for a modulus of 2^32.
+const MULTIPLIER: u32 = 0x915f_77f5;
 
-fn draw(prim: Prim) -> graph::Id {
-    let (stream, number) = graph::with(|graph| {
-        let (stream, count) = graph.stream.as_mut().expect("a program that draws has a stream");
-        *count += 1;
-        (*stream, *count)
-    });
-    apply(prim, &[stream, I::unsigned(number.wrapping_mul(STRIDE)).0])
+/// What a program's draws are made from.
+#[derive(Clone, Copy, Debug)]
+pub struct Dice {
+    /// A [`hash`] that differs from lane to lane.
+    pub bits: I,
+    pub key: I,
+    /// The number of the last draw.
+    pub count: u32,
 }
 
-/// Runs `body` on a stream of its own, which differs for each `round`.
+/// Mixes the bits of `a + b`.
+pub fn hash(a: I, b: I) -> I {
+    I(apply(Prim::Hash, &[a.0, b.0]))
+}
+
+/// Runs `body` on dice of its own, which differ for each `round`.
 pub(super) fn fork<T>(round: I, body: impl FnOnce() -> T) -> T {
-    if graph::with(|graph| graph.stream.is_none()) {
-        return body();
-    }
-    let inner = round * I::unsigned(0x632b_e5ab) + random_bits();
-    let outer = graph::with(|graph| graph.stream.replace((inner.0, 0)));
+    let Some(Dice { key, .. }) = graph::with(|graph| graph.dice) else { return body() };
+    let bits = hash(round * I::unsigned(0x632b_e5ab), random_bits());
+    let outer = graph::with(|graph| graph.dice.replace(Dice { bits, key, count: 0 }));
     let result = body();
-    graph::with(|graph| graph.stream = outer);
+    graph::with(|graph| graph.dice = outer);
     result
 }
 
-/// 32 random bits. The high ones are the best mixed.
+/// 32 random bits. Only the high ones are independent of other draws.
 pub fn random_bits() -> I {
-    I(draw(Prim::Hash))
+    let Dice { bits, key, count } = graph::with(|graph| {
+        let dice = graph.dice.as_mut().expect("a program that draws has dice");
+        dice.count += 1;
+        *dice
+    });
+    bits * I::unsigned(MULTIPLIER.wrapping_pow(count)) + key
 }
 
 /// Uniform in [0, 1).
 pub fn random() -> F {
-    F(draw(Prim::Draw))
+    F(apply(Prim::Unit, &[random_bits().0]))
 }
 
 /// `floor(count · random())`.
@@ -59,6 +70,6 @@ pub fn random_direction() -> Xy {
 
 /// The field's stand-in for a normal distribution: the sum of four uniform numbers, less 2.
 pub fn gaussian() -> F {
-    let pair = |bits: I| bits.shr_unsigned(16) + ((bits ^ bits.shr_unsigned(16)) & 0xffff);
-    (pair(random_bits()) + pair(random_bits()) - 2 * 0xffff).real() / 65536.0
+    let quarter = || random_bits() >> 2;
+    (quarter() + quarter() + quarter() + quarter()).real() / f64::from(1 << 30)
 }

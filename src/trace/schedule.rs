@@ -83,8 +83,9 @@ fn guards(graph: &Graph, roots: &[Id], given: &dyn Fn(Id) -> bool) -> FxHashMap<
             used(&mut guards, need, guard);
         }
     }
+    let is_rare = |&(condition, holds): &(Id, bool)| !holds && graph.node(condition).op == Op::Prim(Prim::Usually);
     for guard in guards.values_mut() {
-        while !guard.is_empty() && costs[guard] < WORTH_A_BRANCH {
+        while guard.last().is_some_and(|last| costs[guard] < WORTH_A_BRANCH && !is_rare(last)) {
             guard.pop();
         }
     }
@@ -112,30 +113,30 @@ impl Scheduler<'_> {
         }
     }
 
-    /// What a node needs. The selects of one point or tuple are placed as one, so that each arm is a single branch.
-    fn needs_with_siblings(&self, id: Id, guard: &Guard) -> Vec<Id> {
-        let needs = self.graph.needs(id);
+    /// A node and those placed with it: the selects of one point or tuple, so that each arm is a single branch.
+    fn siblings(&self, id: Id, guard: &Guard) -> Vec<Id> {
         let is_twin = |other: &Id| {
             self.graph
                 .nodes
                 .get(*other as usize)
-                .is_some_and(|node| node.op == Op::Prim(Prim::Select) && node.args()[0] == needs[0])
+                .is_some_and(|node| node.op == Op::Prim(Prim::Select) && node.args()[0] == self.graph.needs(id)[0])
         };
         if !is_twin(&id) {
-            return needs.to_vec();
+            return vec![id];
         }
         let first = (0..=id).rev().take_while(is_twin).last().unwrap_or(id);
         let is_ready = |&other: &Id| {
             self.guards.get(&other) == Some(guard) && self.graph.needs(other).iter().all(|&need| need < first)
         };
-        let siblings: Vec<Id> = (first..).take_while(is_twin).filter(|other| *other == id || is_ready(other)).collect();
-        (0..3).flat_map(|arm| siblings.iter().map(move |&sibling| self.graph.needs(sibling)[arm])).collect()
+        (first..).take_while(is_twin).filter(|other| *other == id || is_ready(other)).collect()
     }
 
     fn place(&mut self, id: Id) {
         let (graph, id) = (self.graph, unit(self.graph, id));
         let Some(guard) = self.guards.remove(&id) else { return };
-        let needs = self.needs_with_siblings(id, &guard);
+        let siblings = self.siblings(id, &guard);
+        let arms = (0..graph.needs(id).len()).flat_map(|arm| siblings.iter().map(move |&it| graph.needs(it)[arm]));
+        let needs: Vec<Id> = arms.collect();
         for &need in &needs {
             self.place_outside(need, guard.len());
         }
@@ -151,6 +152,9 @@ impl Scheduler<'_> {
             _ => Stmt::Let(id),
         };
         append(&mut self.statements, &guard, statement);
+        for sibling in siblings.into_iter().filter(|sibling| self.guards.remove(sibling).is_some()) {
+            append(&mut self.statements, &guard, Stmt::Let(sibling));
+        }
     }
 }
 

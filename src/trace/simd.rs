@@ -38,25 +38,56 @@ impl Level {
     }
 }
 
-/// Runs `body` compiled for the current level. Mark it and what it calls `#[inline(always)]`.
+/// Marks a loop whose body is already vector operations. The compiler would otherwise unroll it, which slows short
+/// loops, or with AVX-512 vectorise across its rounds, with gathers and scatters that are several times slower.
 #[inline(always)]
-pub fn vectorized<T>(body: impl FnOnce() -> T) -> T {
-    #[cfg(target_arch = "x86_64")]
-    {
-        #[target_feature(enable = "avx2,fma,bmi2,popcnt")]
-        fn avx2<T>(body: impl FnOnce() -> T) -> T {
-            body()
+pub fn one_at_a_time() {
+    std::hint::black_box(());
+}
+
+/// A function that is compiled for each level. Mark it and what it calls `#[inline(always)]`.
+pub(super) trait Routine<A, B> {
+    unsafe fn run(a: &A, b: &B) -> bool;
+}
+
+macro_rules! levels {
+    ($($level:ident $module:ident $features:literal)*) => {
+        $(
+            #[cfg(target_arch = "x86_64")]
+            mod $module {
+                #[target_feature(enable = $features)]
+                pub fn call<T>(body: impl FnOnce() -> T) -> T {
+                    body()
+                }
+
+                #[target_feature(enable = $features)]
+                pub unsafe fn run<A, B, F: super::Routine<A, B>>(a: &A, b: &B) -> bool {
+                    unsafe { F::run(a, b) }
+                }
+            }
+        )*
+
+        /// Runs `body` compiled for the current level. Mark it and what it calls `#[inline(always)]`.
+        #[inline(always)]
+        pub fn vectorized<T>(body: impl FnOnce() -> T) -> T {
+            match Level::current() {
+                // SAFETY: `current` gives only levels whose features were detected.
+                $(#[cfg(target_arch = "x86_64")] Level::$level => unsafe { $module::call(body) },)*
+                _ => body(),
+            }
         }
-        #[target_feature(enable = "avx2,fma,bmi2,popcnt,avx512f,avx512vl,avx512dq,avx512bw")]
-        fn avx512<T>(body: impl FnOnce() -> T) -> T {
-            body()
+
+        /// The routine as compiled for the current level.
+        pub(super) fn compiled<A, B, F: Routine<A, B>>() -> unsafe fn(&A, &B) -> bool {
+            match Level::current() {
+                $(#[cfg(target_arch = "x86_64")] Level::$level => $module::run::<A, B, F>,)*
+                _ => F::run,
+            }
         }
-        // SAFETY: `current` gives only levels whose features were detected.
-        match Level::current() {
-            Level::Avx512 => return unsafe { avx512(body) },
-            Level::Avx2 => return unsafe { avx2(body) },
-            Level::Baseline => {}
-        }
-    }
-    body()
+    };
+}
+
+levels! {
+    Avx2 avx2 "avx2,fma,bmi2,popcnt"
+    Avx512 avx512 "avx2,fma,bmi2,popcnt,avx512f,avx512vl,avx512dq,avx512bw"
 }

@@ -3,7 +3,7 @@ use super::*;
 /// Traces a function of two inputs and one parameter.
 fn trace(formula: impl FnOnce(F, F, F) -> F) -> Program {
     let mut tracer = Tracer::start();
-    tracer.draw_from(tracer.input(0).int(), 0);
+    tracer.draw_from(tracer.input(0).int());
     let result = formula(tracer.input(0), tracer.input(1), tracer.param());
     tracer.finish().program(vec![(0, result.ids()[0])])
 }
@@ -89,7 +89,13 @@ fn tables_are_fixed_or_computed_from_parameters() {
 fn draws_are_uniform_and_independent() {
     let streams: Vec<f64> = (0..40_000).map(f64::from).collect();
     let fresh_each_round = |_, _, _| repeat(2, 0.0, |sum: F, _| (sum * 8.0 + random_below(8.0), true.into()));
-    for program in [trace(|_, _, _| random_below(8.0) * 8.0 + random_below(8.0)), trace(fresh_each_round)] {
+    let apart = |gap: u32| {
+        trace(|_, _, _| {
+            let first = random_below(8.0);
+            first * 8.0 + (0..gap).fold(first, |_, _| random_below(8.0))
+        })
+    };
+    for program in [1, 2, 3, 4, 8, 64, 4099].map(apart).into_iter().chain([trace(fresh_each_round)]) {
         let mut counts = [0.0; 64];
         run(&program, 0.0, &streams, &streams).iter().for_each(|&cell| counts[cell as usize] += 1.0);
         // Chi-square with 63 degrees of freedom passes 110 once in four thousand tries.

@@ -167,10 +167,10 @@ impl F {
         !self.eq(other)
     }
 
-    /// A true division even by a hoisted value, for quotients that must come out whole.
+    /// A correctly rounded division, for quotients that must come out whole. `/` multiplies by a reciprocal.
     pub fn over(self, divisor: impl Into<F>) -> F {
         let divisor = divisor.into();
-        F(graph::with(|graph| graph.plain(Prim::Div, &[self.0, divisor.0])))
+        F(graph::with(|graph| graph.plain(Prim::Over, &[self.0, divisor.0])))
     }
 
     pub fn square(self) -> F {
@@ -294,11 +294,16 @@ impl I {
 
     /// The pool's integer at this index.
     pub fn fetch(self) -> I {
-        I(graph::with(|graph| graph.fetch(self.0, Ty::Int)))
+        I(graph::with(|graph| graph.fetch(self.0, 0, Ty::Int)))
     }
 }
 
 impl B {
+    /// The same value. A [`select`] on it skips its second arm, however cheap that is.
+    pub fn usually(self) -> B {
+        B(apply(Prim::Usually, &[self.0]))
+    }
+
     /// 1 or 0.
     pub fn real(self) -> F {
         select(self, 1.0, 0.0)

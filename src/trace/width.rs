@@ -1,9 +1,13 @@
 //! The two widths of the arithmetic.
 
+use std::ops::Div;
+
 use super::math::Arith;
 
 /// `f32` or `f64`. A value of the same size also carries an integer or a truth value, as its bits.
-pub trait Width: Arith<Mask = bool> + bytemuck::Pod + PartialOrd + Default + Send + Sync + std::fmt::Debug {
+pub trait Width:
+    Arith<Mask = bool> + Div<Output = Self> + bytemuck::Pod + PartialOrd + Default + Send + Sync + std::fmt::Debug
+{
     /// The value that carries an integer.
     fn word(bits: u32) -> Self;
     /// The integer that this value carries.
@@ -95,16 +99,17 @@ macro_rules! width {
                 self.mul_add(b, c)
             }
             #[inline(always)]
+            fn quotient(self, divisor: Self) -> Self {
+                let flush = |x: Self| if x.abs() < Self::MIN_POSITIVE { $real::copysign(0.0, x) } else { x };
+                if Self::DOUBLE { self / divisor } else { self * flush(1.0 / flush(divisor)) }
+            }
+            #[inline(always)]
             fn abs(self) -> Self {
                 self.abs()
             }
             #[inline(always)]
             fn less(self, other: Self) -> bool {
                 self < other
-            }
-            #[inline(always)]
-            fn equal(self, other: Self) -> bool {
-                self == other
             }
             #[inline(always)]
             fn pick(mask: bool, yes: Self, no: Self) -> Self {
@@ -124,6 +129,12 @@ macro_rules! width {
                 let exponent: $signed = self.to_bits().wrapping_sub($real::to_bits(2.0 / 3.0)).cast_signed() >> shift;
                 let mantissa = self.to_bits().wrapping_sub(exponent.cast_unsigned() << shift);
                 (Self::from_bits(mantissa), Self::from_int(exponent as _))
+            }
+            #[inline(always)]
+            fn ln_or(self, value: Self) -> Self {
+                let low = if self.abs() < Self::MIN_POSITIVE { Self::NEG_INFINITY } else { Self::NAN };
+                let high = if self == Self::INFINITY { self } else { value };
+                if self >= Self::MIN_POSITIVE { high } else { low }
             }
         }
     };

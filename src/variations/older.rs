@@ -68,7 +68,7 @@ mod tests {
         shape.numbers(&xform, &mut numbers);
         INPUTS.map(|[x, y, z]| {
             let mut tracer = Tracer::start();
-            tracer.draw_from(tracer.int_input(0), 0);
+            tracer.draw_from(tracer.int_input(0));
             let point = Point { position: xyz(x, y, z), color: 0.0.into(), hidden: false.into() };
             let image = shape.trace(&mut tracer, &mut Memory { next: 1, written: Vec::new() }, point).position;
             let program = tracer.finish().program((0..).zip(image.ids()).collect());

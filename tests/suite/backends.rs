@@ -70,6 +70,8 @@ fn cases() -> Vec<(&'static str, Frame, Settings)> {
             .into(),
             plain,
         ),
+        // Unweighted sums overflow the fields that the GPU packs them in.
+        ("hot_opaque", with(r#"size="200 200""#, r#"<xform weight="9" linear="0" color="1"/>"#).into(), plain),
         ("passes", with(r#"size="97 53" passes="3""#, "").into(), plain),
         ("passes_sharp", with(r#"size="33 35" passes="2" estimator_radius="0""#, "").into(), plain),
         ("early_clip", early.into(), clear),

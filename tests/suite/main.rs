@@ -3,6 +3,7 @@
 mod support;
 
 mod animate;
+mod arithmetic;
 mod backends;
 mod catalog;
 mod compare;
@@ -22,6 +23,7 @@ mod video;
 fn main() {
     let trials = [
         animate::trials(),
+        arithmetic::trials(),
         backends::trials(),
         kernels::trials(),
         catalog::trials(),

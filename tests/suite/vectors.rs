@@ -67,7 +67,7 @@ impl Subject {
         shape.numbers(&xform, &mut numbers);
 
         let mut tracer = Tracer::start();
-        tracer.draw_from(tracer.int_input(4), 0);
+        tracer.draw_from(tracer.int_input(4));
         let [x, y, z, color] = [0, 1, 2, 3].map(|plane| tracer.input(plane));
         let mut memory = Memory { next: 5, written: Vec::new() };
         let point =

@@ -1,52 +1,47 @@
-//! The CPU's histogram, and the logs through which threads add to it.
+//! The CPU's histogram.
 //!
-//! Sums are kept as 31-bit halves, which halves the memory that plotting touches. The bins are cut into stripes, each
-//! with a lock. A thread logs its samples by stripe and adds a log when it is full, prefetching as it goes.
+//! Sums are kept as 31-bit halves, which halves the memory that plotting touches. The bins are cut into stripes, and a
+//! stripe has high halves only once a sum needs them.
 
 use std::array::from_fn;
-use std::sync::Mutex;
 
 use memmap2::MmapMut;
 use rayon::prelude::*;
 
-use super::{RUN, take_turns};
 use crate::backend::Sums;
 use crate::render::RenderError;
-use crate::render::deposit::{COLORS, INDEX_BITS, WEIGHT_BITS};
-use crate::render::system::System;
-use crate::trace::Width;
-use crate::trace::simd::vectorized;
+use crate::trace::simd::one_at_a_time;
 
-type Half = [u32; 4];
+pub type Half = [u32; 4];
 
 const LOW_BITS: u32 = 31;
-/// There is a log for each stripe. The last few take the samples that missed, one for each of a run of lanes.
-const LOGS: usize = 64;
-const MOST_STRIPES: usize = LOGS - RUN;
-/// A log is added when it holds this many samples.
-const FULL: usize = 1536;
-/// How many fours of samples ahead a bin is prefetched.
-const AHEAD: usize = 16;
+pub const MOST_STRIPES: usize = 248;
+/// Smaller stripes would only make more logs for a thread to keep in its cache.
+const LEAST_SHIFT: u32 = 12;
 
 pub struct Bins {
     low: MmapMut,
     /// For each stripe, the high halves, or nothing while all are zero.
     high: Vec<Vec<Half>>,
     /// A stripe has 2^`shift` bins.
-    shift: u32,
+    pub shift: u32,
+}
+
+/// Zeros in large pages, which are touched now, on all threads, and not later under a lock.
+pub fn allocate(bytes: usize) -> Result<MmapMut, RenderError> {
+    let mut memory = MmapMut::map_anon(bytes)
+        .map_err(|error| RenderError::Memory(format!("cannot allocate {bytes} bytes for a histogram: {error}")))?;
+    #[cfg(target_os = "linux")]
+    memory.advise(memmap2::Advice::HugePage).ok();
+    let touch = |chunk: &mut [u8]| chunk.iter_mut().step_by(4096).for_each(|byte| *byte = std::hint::black_box(0));
+    memory.par_chunks_mut(2 << 20).for_each(touch);
+    Ok(memory)
 }
 
 impl Bins {
     pub fn new(count: usize) -> Result<Bins, RenderError> {
-        let bytes = count * size_of::<Half>();
-        let mut low = MmapMut::map_anon(bytes)
-            .map_err(|error| RenderError::Memory(format!("cannot allocate a histogram of {bytes} bytes: {error}")))?;
-        #[cfg(target_os = "linux")]
-        low.advise(memmap2::Advice::HugePage).ok();
-        // Pages are touched now, on all threads, and not later under a stripe's lock.
-        low.par_chunks_mut(2 << 20)
-            .for_each(|chunk| chunk.iter_mut().step_by(4096).for_each(|byte| *byte = std::hint::black_box(0)));
-        let shift = count.div_ceil(MOST_STRIPES).next_power_of_two().ilog2().max(2);
+        let low = allocate(count * size_of::<Half>())?;
+        let shift = count.div_ceil(MOST_STRIPES).next_power_of_two().ilog2().max(LEAST_SHIFT);
         Ok(Bins { low, high: vec![Vec::new(); count.div_ceil(1 << shift)], shift })
     }
 
@@ -76,29 +71,27 @@ impl Bins {
         }
     }
 
-    /// Opens the bins to threads that plot this system's samples.
-    pub fn stripes(&mut self, system: &System) -> Stripes<'_> {
-        let low = bytemuck::cast_slice_mut(&mut self.low).chunks_mut(1 << self.shift);
-        Stripes {
-            stripes: low.zip(&mut self.high).map(|(low, high)| Mutex::new(Stripe { low, high })).collect(),
-            shift: self.shift,
-            colors: system.colors.iter().map(|(_, table)| table.map(|color| color.map(u32::from))).collect(),
-            weighted: system.weighted,
-        }
+    pub fn stripe_count(&self) -> usize {
+        self.high.len()
+    }
+
+    pub fn stripes(&mut self) -> impl Iterator<Item = Stripe<'_>> {
+        let (low, size) = (bytemuck::cast_slice_mut(&mut self.low), 1 << self.shift);
+        low.chunks_mut(size).zip(&mut self.high).map(move |(low, high)| Stripe { low, high, size })
     }
 }
 
-struct Stripe<'a> {
+pub struct Stripe<'a> {
     low: &'a mut [Half],
     high: &'a mut Vec<Half>,
+    size: usize,
 }
 
-pub struct Stripes<'a> {
-    stripes: Vec<Mutex<Stripe<'a>>>,
-    shift: u32,
-    colors: Vec<[Half; COLORS]>,
-    weighted: bool,
-}
+/// So many samples are prefetched at a time, and added before their sums are tested. They cannot overflow 32 bits.
+const BATCH: usize = 32;
+/// What the second-level cache is taken to hold of a stripe.
+const CACHED_BYTES: usize = 256 << 10;
+const BINS_IN_A_LINE: usize = 4;
 
 #[inline(always)]
 fn prefetch<T>(address: *const T) {
@@ -112,117 +105,49 @@ fn prefetch<T>(address: *const T) {
 }
 
 impl Stripe<'_> {
-    /// `samples` are bins and shades, and `mask` keeps a bin's place in its stripe.
+    /// Adds samples, given the way to each one's place in the stripe and to its deposit.
     #[inline(always)]
-    fn add<const WEIGHTED: bool>(&mut self, samples: &[[u32; 2]], mask: u32, colors: &[Half; COLORS]) {
-        let ((runs, rest), start) = (samples.as_chunks::<4>(), self.low.as_ptr());
-        let warm =
-            |run: &[[u32; 2]; 4]| run.iter().for_each(|[bin, _]| prefetch(start.wrapping_add((bin & mask) as usize)));
-        runs.iter().take(AHEAD).for_each(warm);
-        for (at, &[a, b, c, d]) in runs.iter().enumerate() {
-            if let Some(run) = runs.get(at + AHEAD) {
-                warm(run);
-            }
-            for sample in [a, b, c, d] {
-                self.add_one::<WEIGHTED>(sample, mask, colors);
-            }
+    pub fn add<T: Copy>(&mut self, samples: &[T], place: impl Fn(T) -> usize, deposit: impl Fn(T) -> Half) {
+        let low = &mut *self.low;
+        // Memory gives lines in order several times as fast as at random.
+        let is_dense = samples.len() > low.len() / BINS_IN_A_LINE;
+        if is_dense {
+            std::hint::black_box(low.iter().step_by(BINS_IN_A_LINE).fold(0, |all, sums| all | sums[0]));
         }
-        rest.iter().for_each(|&sample| self.add_one::<WEIGHTED>(sample, mask, colors));
-    }
-
-    #[inline(always)]
-    fn add_one<const WEIGHTED: bool>(&mut self, [bin, shade]: [u32; 2], mask: u32, colors: &[Half; COLORS]) {
-        let (place, color) = ((bin & mask) as usize, colors[shade as usize % COLORS]);
-        let weight = if WEIGHTED { (shade >> INDEX_BITS) % (1 << WEIGHT_BITS) + 1 } else { 1 };
-        let sums = &mut self.low[place];
-        let added: Half = from_fn(|c| sums[c] + color[c] * weight);
-        *sums = added;
-        let [red_green, blue_alpha]: [u64; 2] = bytemuck::cast(added);
-        if (red_green | blue_alpha) & 0x8000_0000_8000_0000 != 0 {
-            carry(sums, self.high, place, mask);
+        for (at, batch) in samples.chunks(BATCH).enumerate() {
+            if !is_dense || size_of_val(low) > CACHED_BYTES {
+                let ahead = samples.iter().skip(if at == 0 { 0 } else { (at + 1) * BATCH });
+                ahead
+                    .take(if at == 0 { 2 * BATCH } else { BATCH })
+                    .for_each(|&it| prefetch(low.as_ptr().wrapping_add(place(it))));
+            }
+            let mut seen = [0; 4];
+            let mut add = |place: usize, deposit: Half| {
+                let added: Half = from_fn(|c| low[place][c] + deposit[c]);
+                (low[place], seen) = (added, from_fn(|c| seen[c] | added[c]));
+                one_at_a_time();
+            };
+            let (runs, rest) = batch.as_chunks::<4>();
+            for &[a, b, c, d] in runs {
+                let loaded =
+                    [(place(a), deposit(a)), (place(b), deposit(b)), (place(c), deposit(c)), (place(d), deposit(d))];
+                for (place, deposit) in loaded {
+                    add(place, deposit);
+                }
+            }
+            rest.iter().for_each(|&sample| add(place(sample), deposit(sample)));
+            if seen.iter().any(|sum| sum >> LOW_BITS != 0) {
+                self.high.resize(self.size, [0; 4]);
+                batch.iter().for_each(|&sample| carry(&mut low[place(sample)], &mut self.high[place(sample)]));
+            }
         }
     }
 }
 
 #[cold]
-fn carry(low: &mut Half, high: &mut Vec<Half>, place: usize, mask: u32) {
-    high.resize(mask as usize + 1, [0; 4]);
-    for (low, high) in low.iter_mut().zip(&mut high[place]) {
+fn carry(low: &mut Half, high: &mut Half) {
+    for (low, high) in low.iter_mut().zip(high) {
         *high += *low >> LOW_BITS;
         *low %= 1 << LOW_BITS;
-    }
-}
-
-/// One thread's samples that are yet to be added.
-pub struct Log<'a, 'b> {
-    stripes: &'a Stripes<'b>,
-    samples: Vec<[u32; 2]>,
-    /// The room of each stripe's log, and where each ends in `samples`.
-    room: usize,
-    ends: [u32; LOGS],
-    /// The colour table in use.
-    table: usize,
-    pub plotted: u64,
-}
-
-impl<'a, 'b> Log<'a, 'b> {
-    /// For batches of up to `lanes` samples.
-    pub fn new(stripes: &'a Stripes<'b>, lanes: usize) -> Self {
-        // The odd number of cache lines keeps the logs' ends out of each other's cache sets.
-        let room = ((FULL + lanes + RUN).div_ceil(8) | 1) * 8;
-        let ends = from_fn(|log| (log * room) as u32);
-        Log { stripes, samples: vec![[0; 2]; room * LOGS], room, ends, table: 0, plotted: 0 }
-    }
-
-    /// Logs a whole number of runs.
-    pub fn push<R: Width>(&mut self, bins: &[R], shades: &[R]) {
-        assert!(bins.len() + FULL <= self.room);
-        let (shift, ends, samples) = (self.stripes.shift, &mut self.ends, &mut self.samples[..]);
-        vectorized(
-            #[inline(always)]
-            || {
-                for (bins, shades) in bins.as_chunks::<RUN>().0.iter().zip(shades.as_chunks::<RUN>().0) {
-                    let logs: [u32; RUN] = from_fn(|i| (bins[i].bits() >> shift).min((MOST_STRIPES + i) as u32));
-                    let run: [u64; RUN] = from_fn(|i| bytemuck::cast([bins[i].bits(), shades[i].bits()]));
-                    let places = take_turns(logs, ends);
-                    for (place, sample) in places.into_iter().zip(run) {
-                        // SAFETY: each log held fewer than `FULL` samples, and has room for a batch more.
-                        unsafe { *samples.get_unchecked_mut(place as usize) = bytemuck::cast(sample) };
-                    }
-                }
-            },
-        );
-        self.add_logs(FULL);
-    }
-
-    /// Adds all that is logged, and goes on with this colour table.
-    pub fn flush(&mut self, next_table: usize) {
-        self.add_logs(1);
-        self.table = next_table;
-    }
-
-    fn add_logs(&mut self, at_least: usize) {
-        let Stripes { stripes, shift, colors, weighted } = self.stripes;
-        for (log, end) in self.ends.iter_mut().enumerate() {
-            let samples = &self.samples[log * self.room..*end as usize];
-            if samples.len() < at_least {
-                continue;
-            }
-            *end = (log * self.room) as u32;
-            let Some(stripe) = stripes.get(log) else { continue };
-            self.plotted += samples.len() as u64;
-            let (mask, colors) = ((1 << shift) - 1, &colors[self.table]);
-            let mut stripe = stripe.lock().expect("no thread panics while plotting");
-            vectorized(
-                #[inline(always)]
-                || {
-                    if *weighted {
-                        stripe.add::<true>(samples, mask, colors)
-                    } else {
-                        stripe.add::<false>(samples, mask, colors)
-                    }
-                },
-            );
-        }
     }
 }

@@ -2,31 +2,32 @@
 
 use std::array::from_fn;
 use std::ops::Range;
-use std::sync::LazyLock;
 
 use rayon::prelude::*;
 
 use super::bins::Bins;
-use super::stamps::{Cell, Quad, Stamps, add_scaled, one_at_a_time};
+use super::stamps::{Cell, Quad, Stamps, add_scaled};
 use crate::output::Depth;
 use crate::render::darkroom::Darkroom;
 use crate::render::grid::Window;
 use crate::render::tone::{EXPOSE, TONE};
-use crate::trace::simd::vectorized;
-use crate::trace::{BLOCK, Planes, Scratch, Splat, Tape, Width};
+use crate::trace::simd::{one_at_a_time, vectorized};
+use crate::trace::{Planes, Tape, Uniforms, Width, pitch_for};
 
-static EXPOSE_TAPE: LazyLock<Tape<f32>> = LazyLock::new(|| EXPOSE.tape());
-static TONE_TAPE: LazyLock<Tape<f32>> = LazyLock::new(|| TONE.tape());
+fn pitch(darkroom: &Darkroom) -> usize {
+    pitch_for(darkroom.grid.columns() as usize)
+}
 
 pub fn develop(darkroom: &Darkroom, window: &Window, bins: &Bins, rows: Range<u32>, pixels: &mut [u8]) {
     // A band exposes its neighbours' edge rows again, so it should be several times as high as they are.
     let halo = darkroom.halo().div_ceil(darkroom.grid.supersample as usize);
     let height = (6 * halo).max(32).min(rows.len().div_ceil(rayon::current_num_threads()));
     let stamps = darkroom.kernels.as_ref().map(Stamps::new);
+    let tapes = [&EXPOSE, &TONE].map(|program| program.tape(pitch(darkroom)));
     let bands = pixels.par_chunks_mut(height * darkroom.layout.row_bytes()).enumerate().with_max_len(1);
     bands.for_each(|(index, pixels)| {
         let first = rows.start + (index * height) as u32;
-        let mut band = Band::new(darkroom, window, bins, first..rows.end.min(first + height as u32));
+        let mut band = Band::new(darkroom, &tapes, window, bins, first..rows.end.min(first + height as u32));
         vectorized(
             #[inline(always)]
             || band.develop(stamps.as_ref(), pixels),
@@ -54,45 +55,57 @@ impl Ring {
     }
 
     #[inline(always)]
-    fn row(&mut self, row: u32) -> &mut [Cell] {
+    fn quads(&mut self, row: u32) -> &mut [Quad] {
         let start = self.start(row);
-        &mut bytemuck::cast_slice_mut(&mut self.quads[start..])[..self.width]
+        &mut self.quads[start..][..self.width.div_ceil(4)]
+    }
+
+    #[inline(always)]
+    fn row(&mut self, row: u32) -> &mut [Cell] {
+        let width = self.width;
+        &mut bytemuck::cast_slice_mut(self.quads(row))[..width]
     }
 }
 
 /// Runs the two programs over a row.
-struct Formulas {
-    expose: Vec<Splat<f32>>,
-    tone: Vec<Splat<f32>>,
-    pitch: usize,
-    input: Vec<f32>,
-    output: Vec<f32>,
-    scratch: Scratch<f32>,
+struct Formulas<'a> {
+    darkroom: &'a Darkroom,
+    tapes: &'a [Tape<f32>; 2],
+    /// Five for the inputs, then five for the outputs.
+    planes: Planes<f32>,
 }
 
-/// Five planes.
-#[inline(always)]
-fn planes(data: &mut [f32], pitch: usize, lanes: usize) -> [&mut [f32]; 5] {
-    let mut planes = data.chunks_mut(pitch);
-    from_fn(|_| &mut planes.next().expect("there are five planes")[..lanes])
-}
-
-impl Formulas {
+impl Formulas<'_> {
     #[inline(always)]
-    fn run(&mut self, tape: &Tape<f32>, lanes: usize, tone_pool: Option<&[f32]>) -> [&mut [f32]; 5] {
-        let (known, pitch) = (if tone_pool.is_some() { &self.tone } else { &self.expose }, self.pitch);
-        let (input, output) = (Planes { data: &self.input[..], pitch }, Planes { data: &mut self.output[..], pitch });
-        tape.run(lanes, input, output, known, &[], tone_pool.unwrap_or(&[0.0]), &mut self.scratch);
-        planes(&mut self.output, pitch, lanes)
+    fn five(&mut self, first: usize, lanes: usize) -> [&mut [f32]; 5] {
+        let mut planes = self.planes.values().chunks_mut(pitch(self.darkroom)).skip(first);
+        from_fn(|_| &mut planes.next().expect("there are five planes")[..lanes])
     }
 
     #[inline(always)]
-    fn tone(&mut self, cells: &mut [Cell], pool: &[f32]) {
-        let [red, green, blue, alpha, _] = planes(&mut self.input, self.pitch, cells.len());
+    fn inputs(&mut self, lanes: usize) -> [&mut [f32]; 5] {
+        self.five(0, lanes)
+    }
+
+    #[inline(always)]
+    fn run(&mut self, tape: usize, known: &[f32], lanes: usize) -> [&mut [f32]; 5] {
+        let uniforms = Uniforms { known, shared: &[], pool: &self.darkroom.tone_pool };
+        self.tapes[tape].run(&mut self.planes, [0, 5 * pitch(self.darkroom)], lanes, uniforms);
+        self.five(5, lanes)
+    }
+
+    #[inline(always)]
+    fn expose(&mut self, lanes: usize) -> [&mut [f32]; 5] {
+        self.run(0, &self.darkroom.expose, lanes)
+    }
+
+    #[inline(always)]
+    fn tone(&mut self, cells: &mut [Cell]) {
+        let [red, green, blue, alpha, _] = self.inputs(cells.len());
         for (i, cell) in cells.iter().enumerate() {
             [red[i], green[i], blue[i], alpha[i]] = *cell;
         }
-        let [red, green, blue, alpha, _] = self.run(&TONE_TAPE, cells.len(), Some(pool));
+        let [red, green, blue, alpha, _] = self.run(1, &self.darkroom.tone, cells.len());
         for (i, cell) in cells.iter_mut().enumerate() {
             *cell = [red[i], green[i], blue[i], alpha[i]];
         }
@@ -105,7 +118,7 @@ struct Band<'a> {
     bins: &'a Bins,
     pixel_rows: Range<u32>,
     cell_rows: Range<u32>,
-    formulas: Formulas,
+    formulas: Formulas<'a>,
     /// The cells that bins are spread over, with a margin of the widest kernel's radius on each side.
     cells: Ring,
     /// Cells filtered across.
@@ -118,23 +131,19 @@ struct Band<'a> {
 }
 
 impl<'a> Band<'a> {
-    fn new(darkroom: &'a Darkroom, window: &'a Window, bins: &'a Bins, pixel_rows: Range<u32>) -> Self {
+    fn new(
+        darkroom: &'a Darkroom,
+        tapes: &'a [Tape<f32>; 2],
+        window: &'a Window,
+        bins: &'a Bins,
+        pixel_rows: Range<u32>,
+    ) -> Self {
         let (columns, reach, cell_rows) =
             (darkroom.grid.columns() as usize, darkroom.reach(), darkroom.cell_rows(&pixel_rows));
-        let pitch = (columns.div_ceil(BLOCK) | 1) * BLOCK;
-        let splat = |values: &[f32]| values.iter().copied().map(Splat::of).collect();
-        let (input, output, scratch) = (vec![0.0; 5 * pitch], vec![0.0; 5 * pitch], Scratch::default());
         // With several passes no row is finished until the last has reached it.
         let open_rows = if darkroom.grid.passes == 1 { 2 * reach + 1 } else { cell_rows.len() as u32 };
         Band {
-            formulas: Formulas {
-                expose: splat(&darkroom.expose),
-                tone: splat(&darkroom.tone),
-                pitch,
-                input,
-                output,
-                scratch,
-            },
+            formulas: Formulas { darkroom, tapes, planes: Planes::new(10, pitch(darkroom)) },
             cells: Ring::new(columns + 2 * reach as usize, open_rows.min(cell_rows.len() as u32)),
             filtered: Ring::new(darkroom.grid.size[0] as usize, darkroom.taps.down.len() as u32),
             wide: vec![[0; 4]; columns],
@@ -182,7 +191,7 @@ impl<'a> Band<'a> {
     #[inline(always)]
     fn load(&mut self, pass: u32, row: u32) {
         let (first, columns) = (self.window.start_of(pass, row), self.wide.len());
-        let [red, green, blue, alpha, _] = planes(&mut self.formulas.input, self.formulas.pitch, columns);
+        let [red, green, blue, alpha, _] = self.formulas.inputs(columns);
         if let Some(bins) = self.bins.narrow(first, columns) {
             for (i, sums) in bins.iter().enumerate() {
                 [red[i], green[i], blue[i], alpha[i]] = from_fn(|c| sums[c].cast_signed() as f32);
@@ -199,7 +208,7 @@ impl<'a> Band<'a> {
     fn add_row(&mut self, pass: u32, row: u32) {
         self.load(pass, row);
         let cells = self.cells.row(row);
-        let [red, green, blue, alpha, _] = self.formulas.run(&EXPOSE_TAPE, cells.len(), None);
+        let [red, green, blue, alpha, _] = self.formulas.expose(cells.len());
         for (i, cell) in cells.iter_mut().enumerate() {
             *cell = [cell[0] + red[i], cell[1] + green[i], cell[2] + blue[i], cell[3] + alpha[i]];
         }
@@ -226,7 +235,7 @@ impl<'a> Band<'a> {
     fn spread_row(&mut self, stamps: &Stamps, pass: u32, row: u32) {
         self.load(pass, row);
         self.sum_alphas(pass, row);
-        let [red, green, blue, alpha, around] = planes(&mut self.formulas.input, self.formulas.pitch, self.wide.len());
+        let [red, green, blue, alpha, around] = self.formulas.inputs(self.wide.len());
         let (mut count, side) = (0, 2 * self.darkroom.neighbourhood() as usize + 1);
         for (column, &alpha) in alpha.iter().enumerate() {
             self.hit[count] = column as u32;
@@ -237,7 +246,7 @@ impl<'a> Band<'a> {
             (red[i], green[i], blue[i], alpha[i]) = (red[at], green[at], blue[at], alpha[at]);
             around[i] = self.alphas[at..at + side].iter().sum::<u64>().cast_signed() as f32;
         }
-        let [red, green, blue, alpha, kernel] = self.formulas.run(&EXPOSE_TAPE, count, None);
+        let [red, green, blue, alpha, kernel] = self.formulas.expose(count);
 
         let (reach, rows) = (self.darkroom.reach(), &self.cell_rows);
         let targets = row.saturating_sub(reach).max(rows.start)..(row + reach + 1).min(rows.end);
@@ -255,10 +264,13 @@ impl<'a> Band<'a> {
     #[inline(always)]
     fn filter_across(&mut self, row: u32) {
         let darkroom = self.darkroom;
+        if darkroom.kernels.is_some() {
+            self.cells.quads(row).iter_mut().for_each(Quad::finish);
+        }
         let whole = self.cells.row(row);
         let cells = &mut whole[darkroom.reach() as usize..][..darkroom.grid.columns() as usize];
         if darkroom.early_clip {
-            self.formulas.tone(cells, &darkroom.tone_pool);
+            self.formulas.tone(cells);
         }
         let (sums, stride) = (self.filtered.row(row), darkroom.grid.supersample as usize);
         sums.fill([0.0; 4]);
@@ -268,7 +280,7 @@ impl<'a> Band<'a> {
                 one_at_a_time();
             }
         }
-        whole.fill([0.0; 4]);
+        self.cells.quads(row).fill(Quad::default());
     }
 
     #[inline(always)]
@@ -280,7 +292,7 @@ impl<'a> Band<'a> {
             }
         }
         if !self.darkroom.early_clip {
-            self.formulas.tone(line, &self.darkroom.tone_pool);
+            self.formulas.tone(line);
         }
     }
 }

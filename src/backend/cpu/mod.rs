@@ -3,16 +3,19 @@
 mod bins;
 mod develop;
 mod group;
+mod log;
 mod regroup;
 mod stamps;
+mod stripes;
 
 use std::ops::Range;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rayon::prelude::*;
 
-use self::bins::Bins;
+use self::bins::{Bins, MOST_STRIPES};
 use self::group::Tapes;
+use self::stripes::{Backlogs, Stripes};
 use super::{Appetite, Canvas, Executor, Progress, Sums, split};
 use crate::render::RenderError;
 use crate::render::darkroom::Darkroom;
@@ -27,7 +30,7 @@ const GROUP: usize = 2048;
 /// Canvases of more bins than this take turns, so that a batch holds one large histogram at a time.
 const SMALL: usize = 1 << 20;
 /// What a thread takes for its orbits and logs.
-const THREAD_BYTES: usize = 3 << 20;
+const THREAD_BYTES: usize = (2 << 20) + Backlogs::SPARE_BYTES;
 
 /// Loops that store to computed places take this many lanes at a time, and load all before they store any. Many
 /// machines, and most virtual ones, let no load pass a store whose address is not yet known.
@@ -48,6 +51,8 @@ fn take_turns(indices: [u32; RUN], counters: &mut [u32]) -> [u32; RUN] {
 #[derive(Default)]
 pub struct Cpu {
     turn: Mutex<()>,
+    /// Each canvas holds a clone, so this counts them.
+    canvases: Arc<()>,
 }
 
 impl Executor for Cpu {
@@ -61,49 +66,63 @@ impl Executor for Cpu {
 
     fn appetite(&self, plan: &Plan) -> Result<Appetite, RenderError> {
         let (grid, threads) = (plan.grid, rayon::current_num_threads());
-        // Each sum that passes 2^31 may double its stripe, which is at most a 28th of the bins.
+        // Each sum that passes 2^31 may double its stripe, which is under a hundredth of the bins unless they are few.
         let weight_bits = if plan.systems.iter().any(|system| system.weighted) { WEIGHT_BITS } else { 0 };
         let samples = plan.steps.saturating_mul(plan.genome.layers.len() as u64);
-        let wide_stripes = (samples >> (31 - COLORS.ilog2() - weight_bits)).min(29) as usize;
+        let wide_stripes = (samples >> (31 - COLORS.ilog2() - weight_bits)).min(MOST_STRIPES as u64 / 2) as usize;
         // A developing band keeps the rows of cells that the filters reach or, with several passes, all of its own.
         let reached = 4 * grid.gutter + 2 * grid.supersample + 8;
         let rows = if grid.passes == 1 { reached } else { 8 * reached + 32 * grid.supersample };
         let scratch = threads * (THREAD_BYTES + 16 * rows as usize * grid.columns() as usize);
         Ok(Appetite {
             card: None,
-            bin_bytes: 16 + (16 * wide_stripes).div_ceil(28),
+            bin_bytes: 16 + Backlogs::BIN_BYTES + (16 * wide_stripes).div_ceil(MOST_STRIPES / 2),
             least_scratch: scratch,
             best_scratch: scratch,
             orbits: 128 * threads as u64,
         })
     }
 
-    fn canvas(&self, _: &Plan, window: Window) -> Result<Box<dyn Canvas + '_>, RenderError> {
+    fn canvas(&self, plan: &Plan, window: Window) -> Result<Box<dyn Canvas + '_>, RenderError> {
         // A pool's thread may start another picture while it waits for this one, so it must not hold the turn.
         let waits = window.bins() > SMALL && rayon::current_thread_index().is_none();
         let turn = waits.then(|| self.turn.lock().unwrap_or_else(PoisonError::into_inner));
-        Ok(Box::new(CpuCanvas { bins: Bins::new(window.bins())?, window, _turn: turn }))
+        let bins = Bins::new(window.bins())?;
+        Ok(Box::new(CpuCanvas {
+            backlogs: Backlogs::new(&bins, plan.steps)?,
+            bins,
+            window,
+            canvases: self.canvases.clone(),
+            _turn: turn,
+        }))
     }
 }
 
 struct CpuCanvas<'a> {
     window: Window,
     bins: Bins,
+    backlogs: Backlogs,
+    canvases: Arc<()>,
     _turn: Option<MutexGuard<'a, ()>>,
 }
 
 impl CpuCanvas<'_> {
     fn run<R: Width>(&mut self, system: &System, steps: Range<u64>, progress: Progress) -> Tally {
         let (orbits, ticks) = system.course(steps.clone());
-        let count = orbits.len().div_ceil(GROUP).next_multiple_of(rayon::current_num_threads());
+        // Larger groups are quicker, so pictures that are drawn side by side share the threads out.
+        let threads = rayon::current_num_threads().div_ceil(Arc::strong_count(&self.canvases) - 1);
+        let count = orbits.len().div_ceil(GROUP).next_multiple_of(threads);
         let groups: Vec<_> = split(orbits, count).collect();
-        let (tapes, stripes) = (Tapes::<R>::new(system, &self.window), self.bins.stripes(system));
+        let tapes = Tapes::<R>::new(system, &self.window, groups.iter().map(Range::len).max().unwrap_or(0));
+        let stripes = Stripes::open(&mut self.bins, &mut self.backlogs, system);
         let run = |orbits| {
             let tally = tapes.run(orbits, &ticks, &stripes);
             progress(tally.steps);
             tally
         };
-        groups.into_par_iter().with_max_len(1).map(run).sum()
+        let tally = groups.into_par_iter().with_max_len(1).map(run).sum();
+        stripes.close();
+        tally
     }
 }
 

@@ -3,24 +3,27 @@
 use std::array::from_fn;
 
 use crate::render::estimator::{Kernel, Kernels};
+use crate::trace::simd::one_at_a_time;
 
 pub type Cell = [f32; 4];
 
-/// Four cells, on one cache line.
+/// Four cells, on one cache line. While kernels are pressed on it, it holds their four reds, then their greens, and so on.
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C, align(64))]
 pub struct Quad([f32; 16]);
 
+impl Quad {
+    /// Puts each cell's channels together.
+    #[inline(always)]
+    pub fn finish(&mut self) {
+        self.0 = from_fn(|i| self.0[i % 4 * 4 + i / 4]);
+        one_at_a_time();
+    }
+}
+
 #[inline(always)]
 pub fn add_scaled(sum: &mut Cell, weight: f32, cell: Cell) {
     *sum = from_fn(|c| weight.mul_add(cell[c], sum[c]));
-}
-
-/// Marks a loop whose body is already one vector operation. With AVX-512 the compiler would otherwise vectorise across
-/// its rounds, with gathers and scatters that are several times slower.
-#[inline(always)]
-pub fn one_at_a_time() {
-    std::hint::black_box(());
 }
 
 /// One row of a kernel, without the zeros at its ends.
@@ -56,17 +59,13 @@ impl Stamps {
     #[inline(always)]
     pub fn press(&self, kernel: usize, cell: Cell, [column, row]: [isize; 2], starts: &[usize], quads: &mut [Quad]) {
         let Kernel { start, radius } = self.kernels[kernel];
-        let (top, cells): (_, [f32; 16]) = (row - radius as isize, from_fn(|i| cell[i % 4]));
+        let (top, cells): (_, [f32; 16]) = (row - radius as isize, from_fn(|i| cell[i / 4]));
         let lines = self.lines[start as usize..][..2 * radius as usize + 1].iter().skip((-top).max(0) as usize);
         for (line, &start) in lines.zip(starts.iter().skip(top.max(0) as usize)) {
             let (left, right) = (column as usize - line.radius as usize, column as usize + line.radius as usize);
-            if radius == 0 {
-                let sum = &mut quads[start + left / 4].0.as_chunks_mut().0[left % 4];
-                return add_scaled(sum, self.weights[line.start as usize], cell);
-            }
             let weights = self.weights[line.start as usize - left % 4..].as_chunks::<4>().0;
             for (Quad(sums), weights) in quads[start + left / 4..=start + right / 4].iter_mut().zip(weights) {
-                *sums = from_fn(|i| weights[i / 4].mul_add(cells[i], sums[i]));
+                *sums = from_fn(|i| weights[i % 4].mul_add(cells[i], sums[i]));
                 one_at_a_time();
             }
         }

@@ -2,10 +2,10 @@
 
 use std::cell::RefCell;
 use std::fmt::Write;
-use std::ops::{Add, Div, Mul, Neg, Sub};
+use std::ops::{Add, Mul, Neg, Sub};
 
 use crate::trace::math::{self, Arith};
-use crate::trace::{Id, Op, Program, Stmt, Ty};
+use crate::trace::{Id, Op, Prim, Program, Stmt, Ty};
 
 /// The parameters of every generated function. `Four` is a type like `Quad`.
 pub const SIGNATURE: &str = "const real *in, real *out, const Four *known, const u32 *shared, const real *pool";
@@ -61,23 +61,40 @@ impl Printer<'_> {
 
     fn block(&mut self, depth: usize, statements: &[Stmt]) {
         let graph = &*self.program.graph;
-        for statement in statements {
+        let mut settled = Vec::new();
+        for (at, statement) in statements.iter().enumerate() {
             match *statement {
+                Stmt::Let(id) if settled.contains(&id) => {}
                 Stmt::Let(id) => {
                     let node = graph.node(id);
                     let template = match (node.op, node.ty) {
-                        (Op::Prim(prim), _) => prim.cuda(),
-                        (_, Ty::Real) => "__ldg(pool + $0)",
-                        _ => "bits(__ldg(pool + $0))",
+                        (Op::Prim(prim), _) => prim.cuda().into(),
+                        (Op::Fetch(offset), Ty::Real) => format!("__ldg(pool + $0 + {offset})"),
+                        (Op::Fetch(offset), _) => format!("bits(__ldg(pool + $0 + {offset}))"),
+                        _ => unreachable!("leaves are not scheduled"),
                     };
                     let fill =
                         |text: String, (at, &arg): (usize, &Id)| text.replace(&format!("${at}"), &self.name(arg));
-                    let value = node.args().iter().enumerate().fold(template.into(), fill);
+                    let value = node.args().iter().enumerate().fold(template, fill);
                     self.assign(depth, id, &value);
                 }
                 Stmt::If { condition, holds, ref body } => {
+                    // The selects that follow become assignments, so lanes that skip the branch skip them too.
+                    let selects = statements[at + 1..].iter().map_while(|next| match *next {
+                        Stmt::Let(id) if graph.node(id).op == Op::Prim(Prim::Select) => Some(id),
+                        _ => None,
+                    });
+                    settled = selects.take_while(|&id| graph.node(id).args()[0] == condition).collect();
+                    let arm = |id: Id, truth: bool| graph.node(id).args()[if truth { 1 } else { 2 }];
+                    settled.iter().for_each(|&id| self.assign(depth, id, &self.name(arm(id, !holds))));
                     self.line(depth, &format!("if ({}{}) {{", if holds { "" } else { "!" }, self.name(condition)));
                     self.block(depth + 1, body);
+                    settled
+                        .iter()
+                        .for_each(|&id| self.line(depth + 1, &format!("v{id} = {};", self.name(arm(id, holds)))));
+                    if !holds && graph.node(condition).op == Op::Prim(Prim::Usually) {
+                        self.line(depth + 1, "stay_a_branch();");
+                    }
                     self.line(depth, "}");
                 }
                 Stmt::Loop { index, ref body } => {
@@ -149,7 +166,7 @@ macro_rules! operators {
     )*};
 }
 
-operators!(Add add "+", Sub sub "-", Mul mul "*", Div div "/");
+operators!(Add add "+", Sub sub "-", Mul mul "*");
 
 impl<const DOUBLE: bool> Neg for Text<DOUBLE> {
     type Output = Self;
@@ -168,14 +185,14 @@ impl<const DOUBLE: bool> Arith for Text<DOUBLE> {
     fn fma(self, b: Self, c: Self) -> Self {
         text(format!("fma({self}, {b}, {c})"))
     }
+    fn quotient(self, divisor: Self) -> Self {
+        text(format!("quotient({self}, {divisor})"))
+    }
     fn abs(self) -> Self {
         text(format!("fabs({self})"))
     }
     fn less(self, other: Self) -> Self {
         text(format!("{self} < {other}"))
-    }
-    fn equal(self, other: Self) -> Self {
-        text(format!("{self} == {other}"))
     }
     fn pick(mask: Self, yes: Self, no: Self) -> Self {
         text(format!("{mask} ? {yes} : {no}"))
@@ -188,6 +205,9 @@ impl<const DOUBLE: bool> Arith for Text<DOUBLE> {
     }
     fn split(self) -> (Self, Self) {
         (text(format!("mantissa({self})")), text(format!("exponent({self})")))
+    }
+    fn ln_or(self, value: Self) -> Self {
+        text(format!("ln_or({self}, {value})"))
     }
 }
 

@@ -29,6 +29,8 @@ use crate::render::plan::{Plan, Tally};
 use crate::render::system::System;
 use crate::trace::{Pool, Program, Width};
 
+/// The streams that share a render, so that one's iteration fills the gaps of another's plotting.
+pub const STREAMS: usize = 3;
 /// The least memory, beside the histogram, that a canvas works in.
 pub const LEAST_SCRATCH: usize = 32 << 20;
 /// Larger logs than this are no faster.
@@ -66,7 +68,6 @@ pub struct Cuda {
 /// What is kept on the card from picture to picture.
 #[derive(Default)]
 struct Workspace {
-    /// Two, so that one's iteration fills the gaps of the other's plotting.
     streams: Vec<Stream>,
     histogram: Buffer,
     scratch: Buffer,
@@ -100,7 +101,7 @@ impl Cuda {
         self.device.enter()?;
         let mut workspace = self.workspace.lock().unwrap_or_else(PoisonError::into_inner);
         if workspace.streams.is_empty() {
-            workspace.streams = vec![Stream::new()?, Stream::new()?];
+            workspace.streams = (0..STREAMS).map(|_| Stream::new()).collect::<Result<_, _>>()?;
         }
         Ok(workspace)
     }
@@ -161,7 +162,7 @@ impl Executor for Cuda {
             for (part, _) in Develop::ALL.into_iter().zip(wanted).filter(|&(_, is_wanted)| is_wanted) {
                 others.push(scope.spawn(move || self.module(part.source()).map(drop)));
             }
-            for kernel in Route::Shared.kernels() {
+            for kernel in plan.systems.first().map_or(&[][..], |system| Route::Shared.kernels(system)) {
                 others.push(scope.spawn(|| self.module(&kernel.source()).map(drop)));
             }
             plan.systems.iter().try_for_each(kernel)?;

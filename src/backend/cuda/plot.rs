@@ -6,9 +6,9 @@ use bytemuck::cast_slice;
 
 use super::driver::{Address, Device, Kernel, Stream};
 use super::source::{self, ENTRIES_PER_THREAD, Plot};
-use super::{CudaCanvas, CudaError};
+use super::{CudaCanvas, CudaError, STREAMS};
 use crate::backend::{Progress, split};
-use crate::render::deposit::{COLORS, INDEX_BITS, WEIGHT_BITS};
+use crate::render::deposit::{COLORS, ColorTable, INDEX_BITS, WEIGHT_BITS};
 use crate::render::plan::Tally;
 use crate::render::system::{System, Tick};
 
@@ -28,7 +28,7 @@ const LEAST_LAUNCHES: usize = 24;
 /// Buckets are multiples of this many bins.
 const GRAIN: u32 = 64;
 /// The most shared memory that the plotting kernels declare, and that the driver adds.
-const STATIC_BYTES: u32 = 5 << 10;
+const STATIC_BYTES: u32 = 10 << 10;
 
 /// `Course` of `cuda/iterate.cu`.
 #[repr(C)]
@@ -82,8 +82,9 @@ pub enum Route {
 
 impl Route {
     /// The kernels that a log goes through.
-    pub(super) fn kernels(self) -> &'static [Plot] {
+    pub fn kernels(self, system: &System) -> &'static [Plot] {
         match self {
+            Route::Shared if packs(system) => &[Plot::Sort, Plot::Divide, Plot::GatherPacked],
             Route::Shared => &[Plot::Sort, Plot::Divide, Plot::Gather],
             Route::Cache => &[Plot::Sort, Plot::Divide, Plot::GatherFar],
             Route::Direct => &[Plot::Scatter],
@@ -91,20 +92,32 @@ impl Route {
     }
 }
 
+fn is_opaque(colors: &ColorTable) -> bool {
+    colors.iter().all(|color| color[3] == colors[0][3])
+}
+
+/// Whether all samples add the same to alpha, so that a bin's sums fit in half the shared memory.
+fn packs(system: &System) -> bool {
+    !system.weighted && system.colors.iter().all(|(_, table)| is_opaque(table))
+}
+
 #[derive(Clone, Copy, Debug)]
 struct Buckets {
     route: Route,
     count: u32,
     bins: u32,
+    /// The words of shared memory for each bin.
+    planes: u32,
     shade_bits: u32,
     sort_threads: u32,
 }
 
 impl Buckets {
-    fn new(device: &Device, bins: u32, weighted: bool, samples: u64, route: Option<Route>) -> Buckets {
-        let shade_bits = if weighted { INDEX_BITS + WEIGHT_BITS } else { INDEX_BITS };
+    fn new(device: &Device, bins: u32, system: &System, samples: u64, route: Option<Route>) -> Buckets {
+        let shade_bits = if system.weighted { INDEX_BITS + WEIGHT_BITS } else { INDEX_BITS };
+        let planes = if packs(system) { 2 } else { 4 };
         let words = (device.shared_bytes - STATIC_BYTES) / 4;
-        let most_bins = ((words - COLORS as u32) / 4) / GRAIN * GRAIN;
+        let most_bins = (words - COLORS as u32) / planes / GRAIN * GRAIN;
         let most_threads = (1 << (words * 4 / 5 / ENTRIES_PER_THREAD).ilog2()).min(1024);
         let most_count = (words - most_threads * ENTRIES_PER_THREAD).min(most_threads * 8) - 32;
         let far_bins = bins.div_ceil(2048.min(most_count)).next_power_of_two().max(2 * GRAIN);
@@ -122,7 +135,7 @@ impl Buckets {
         };
         let count = bins.div_ceil(bucket_bins);
         let sort_threads = most_threads.min(if count > 1024 { 1024 } else { 512 });
-        Buckets { route, count, bins: bucket_bins, shade_bits, sort_threads }
+        Buckets { route, count, bins: bucket_bins, planes, shade_bits, sort_threads }
     }
 
     fn chunk(&self) -> u32 {
@@ -135,12 +148,12 @@ impl Buckets {
 
     /// The blocks, threads and shared bytes of a kernel's launch.
     fn shape(&self, kernel: Plot, device: &Device, log: &Log) -> [u32; 3] {
-        let (jobs, sums) = (self.count + log.job_goal, 4 * (COLORS as u32 + 4 * self.bins));
+        let (jobs, sums) = (self.count + log.job_goal, 4 * (COLORS as u32 + self.planes * (self.bins + 40)));
         match kernel {
             Plot::Sort => [log.entries.div_ceil(log.chunk), self.sort_threads, 4 * (log.chunk + self.count + 32)],
             Plot::Divide => [1, 1024, 0],
-            Plot::Gather if 2 * (sums + STATIC_BYTES) <= device.shared_bytes => [jobs, 512, sums],
-            Plot::Gather => [jobs, 1024, sums],
+            Plot::Gather | Plot::GatherPacked if 2 * (sums + STATIC_BYTES) <= device.shared_bytes => [jobs, 512, sums],
+            Plot::Gather | Plot::GatherPacked => [jobs, 1024, sums],
             Plot::GatherFar => [jobs, 1024, 0],
             Plot::Scatter => [8 * device.multiprocessors, 256, 0],
         }
@@ -174,13 +187,13 @@ impl CudaCanvas<'_> {
         let wanted = (ENTRIES_PER_BIN * self.window.bins())
             .max((ENTRIES_PER_MULTIPROCESSOR.start * multiprocessors).min(steps as usize / LEAST_LAUNCHES))
             .min(ENTRIES_PER_MULTIPROCESSOR.end * multiprocessors);
-        let affordable = self.spare_bytes * 7 / 8 / ENTRY_BYTES / self.workspace.streams.len();
+        let affordable = self.spare_bytes * 7 / 8 / ENTRY_BYTES / STREAMS;
         wanted.min(affordable).min(steps as usize).clamp(1 << 20, 1 << 30)
     }
 
     /// Allocates what plotting this many steps will take, give or take its small buffers.
     pub(super) fn reserve_logs(&mut self, steps: u64) -> Result<(), CudaError> {
-        let bytes = self.log_entries(steps) * ENTRY_BYTES * self.workspace.streams.len();
+        let bytes = self.log_entries(steps) * ENTRY_BYTES * STREAMS;
         self.workspace.scratch.reserve(bytes + (32 << 20).min(bytes / 8))?;
         self.workspace.streams[0].finish()
     }
@@ -189,10 +202,10 @@ impl CudaCanvas<'_> {
         let (cuda, device, total) = (self.cuda, &self.cuda.device, steps.end - steps.start);
         let blocks = cuda.blocks(&system.code);
         let module = cuda.module(&source::iterate(system, blocks))?;
-        let buckets = Buckets::new(device, self.window.bins() as u32, system.weighted, total, cuda.strategy.route);
+        let buckets = Buckets::new(device, self.window.bins() as u32, system, total, cuda.strategy.route);
         let (orbits, ticks) = system.course(steps);
         let (step_count, capacity) = (ticks.len(), self.log_entries(total));
-        let plotters = buckets.route.kernels().iter().map(|&plot| {
+        let plotters = buckets.route.kernels(system).iter().map(|&plot| {
             let module = cuda.module(&plot.source())?;
             Ok((plot, module.kernel(plot.name())?, module))
         });
@@ -210,7 +223,7 @@ impl CudaCanvas<'_> {
         let most_blocks =
             ((BATCH_THREADS * device.multiprocessors) as usize).min(capacity / 64) / blocks.threads as usize;
         let batches: Vec<_> =
-            split(0..block_count as u32, block_count.div_ceil(most_blocks).next_multiple_of(streams.len())).collect();
+            split(0..block_count as u32, block_count.div_ceil(most_blocks).next_multiple_of(STREAMS)).collect();
         let most_threads = batches.iter().map(|batch| batch.len()).max().unwrap_or(0) * blocks.threads as usize;
         let launches = launches(system, step_count, (capacity / most_threads).min(MOST_STEPS));
 
@@ -218,15 +231,15 @@ impl CudaCanvas<'_> {
         let state_bytes = most_threads * (system.code.carried.len() + 1) * system.code.word_bytes();
         let totals_bytes = 4 * (buckets.count as usize + 1);
         let sizes = [4 * entries, 2 * entries, state_bytes, totals_bytes, 16 * (buckets.count + job_goal) as usize];
-        let places: [Address; 10] = workspace.scratch.carve(std::array::from_fn(|part| sizes[part % 5]))?;
+        let places: [Address; 5 * STREAMS] = workspace.scratch.carve(std::array::from_fn(|part| sizes[part % 5]))?;
         let lanes: Vec<_> = streams.iter().zip(places.as_chunks::<5>().0).collect();
         for (stream, [.., totals, _]) in &lanes {
             stream.clear(*totals, totals_bytes)?;
         }
 
         let (iterate, mut reported): (Kernel, u64) = (module.kernel("iterate")?, 0);
-        let (mut done, mut pending, all) = (0, [0; 2], (block_count * step_count) as u128);
-        for batches in batches.chunks(lanes.len()) {
+        let (mut done, mut pending, all) = (0, [0; STREAMS], (block_count * step_count) as u128);
+        for batches in batches.chunks(STREAMS) {
             for (table, steps) in &launches {
                 for ((batch, &(stream, &[records, keys, state, totals, jobs])), pending) in
                     batches.iter().zip(&lanes).zip(&mut pending)
@@ -266,7 +279,7 @@ impl CudaCanvas<'_> {
                         bucket_bins: buckets.bins,
                         shade_bits: buckets.shade_bits,
                         job_goal,
-                        opaque: colors[*table].iter().all(|color| color[3] == colors[*table][0][3]).into(),
+                        opaque: is_opaque(&colors[*table]).into(),
                     };
                     // SAFETY: the buffers were sized above for the largest batch and launch.
                     unsafe {

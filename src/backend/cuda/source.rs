@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use super::emit::{self, SIGNATURE};
-use crate::render::code::{Code, SLOT_SHIFT, plane};
+use crate::render::code::{Code, RETRY_SHIFT, SLOT_SHIFT, plane};
 use crate::render::deposit::COLORS;
 use crate::render::system::System;
 use crate::render::tone::{EXPOSE, TONE};
@@ -31,15 +31,17 @@ pub enum Plot {
     Sort,
     Divide,
     Gather,
+    GatherPacked,
     GatherFar,
     Scatter,
 }
 
 impl Plot {
-    pub const ALL: [Plot; 5] = [Plot::Sort, Plot::Divide, Plot::Gather, Plot::GatherFar, Plot::Scatter];
+    pub const ALL: [Plot; 6] =
+        [Plot::Sort, Plot::Divide, Plot::Gather, Plot::GatherPacked, Plot::GatherFar, Plot::Scatter];
 
     pub fn name(self) -> &'static str {
-        ["sort", "divide", "gather", "gather_far", "scatter"][self as usize]
+        ["sort", "divide", "gather", "gather_packed", "gather_far", "scatter"][self as usize]
     }
 
     pub fn source(self) -> String {
@@ -103,7 +105,7 @@ impl Blocks {
 /// The module that runs a system's orbits. It depends on the system's structure, and on none of its numbers.
 pub fn iterate(system: &System, blocks: Blocks) -> String {
     let (code, layout) = (&system.code, system.layout);
-    let mut functions = emit::function("start", &code.start);
+    let mut functions = emit::function("start", &code.start) + &emit::function("roll", &code.roll);
     let mut cases = String::new();
     for (index, path) in code.paths.iter().enumerate() {
         functions += &emit::function(&format!("path{index}"), path);
@@ -122,6 +124,7 @@ pub fn iterate(system: &System, blocks: Blocks) -> String {
         ("THREADS", blocks.threads),
         ("REGROUP", blocks.regroup.into()),
         ("GROUP_BITS", code.paths.len().next_power_of_two().ilog2().min(5)),
+        ("PATHS", code.paths.len() as u32),
         ("XFORMS", system.paths.len() as u32),
         ("CACHES_NUMBERS", ((layout.slice_stride + 4 * system.paths.len()) * code.word_bytes() <= SHARED_BYTES).into()),
         ("STEP_AT", quads(layout.step)),
@@ -132,10 +135,12 @@ pub fn iterate(system: &System, blocks: Blocks) -> String {
         ("KEPT_PLANES", code.kept_planes),
         ("CARRIED_COUNT", code.carried.len() as u32),
         ("NEXT", plane::NEXT),
+        ("DICE", plane::DICE),
         ("BIN", plane::BIN),
         ("SHADE", plane::SHADE),
         ("TAG", plane::TAG),
         ("SLOT_SHIFT", SLOT_SHIFT),
+        ("RETRY_SHIFT", RETRY_SHIFT),
         ("NEXT_SHIFT", SLOT_SHIFT + blocks.threads.ilog2()),
         ("BAD", plane::BAD),
         ("HIDDEN", plane::HIDDEN),

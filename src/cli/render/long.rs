@@ -7,6 +7,7 @@ use anyhow::Result;
 use flamekiln::genome::Genome;
 use flamekiln::histogram::{Course, Histogram, Saved, most_quality};
 use flamekiln::output::Names;
+use flamekiln::render::RENDERING_VERSION;
 
 use crate::cli::options::positive;
 use crate::cli::shard::Shard;
@@ -85,6 +86,13 @@ impl Long {
             }
         }
         let mut histogram = Histogram::new(studio.renderer, genome, &studio.settings, files, Some(&course))?;
+        let began = histogram.description().rendering;
+        if began != RENDERING_VERSION {
+            studio.journal.warn(format_args!(
+                "warning: rendering version {began} began this histogram, and this is {RENDERING_VERSION}: \
+                 the picture's bytes will not be those of a new render"
+            ));
+        }
         studio.note_tiles(histogram.tiles());
         let steps = shard.range(histogram.description().steps);
         let mut draw = || histogram.draw(steps.clone(), shard.count, &course);

@@ -34,9 +34,12 @@ impl Jitter {
     /// Folds over the first `count` of a cell's [`NEIGHBOURS`], giving `visit` the step to each and its noise.
     fn fold<V: Value + Lift<Value = V>>(self, cell: Xy, count: u16, first: V, visit: impl Fn(V, Xy, Xy) -> V) -> V {
         match self {
-            Jitter::Tables([x, y]) => NEIGHBOURS[..count.into()].iter().fold(first, |state, &step| {
-                visit(state, xy(f64::from(step[0]), f64::from(step[1])), xy(x.get(cell, step), y.get(cell, step)))
-            }),
+            Jitter::Tables(grids) => {
+                let [x, y] = grids.map(|grid| grid.around(cell, 1));
+                NEIGHBOURS[..count.into()].iter().fold(first, |state, &step| {
+                    visit(state, xy(f64::from(step[0]), f64::from(step[1])), xy(x(step), y(step)))
+                })
+            }
             Jitter::Live(z) => repeat(count, first, |state, round| {
                 let step = neighbour(round);
                 let both = |last: Xy, axis: I| (xy(last.y, noise(cell + step, z, axis.is_odd())), true.into());

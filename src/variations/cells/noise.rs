@@ -78,10 +78,11 @@ impl<const REACH: i32> Grid<REACH> {
         }))
     }
 
-    /// The value a fixed step away from a cell. Neither coordinate may pass `REACH`.
-    pub fn get(self, cell: Xy, [right, up]: [i32; 2]) -> F {
-        let index = (cell.x + cell.y * f64::from(Self::WIDTH)).floor_int();
-        self.0.get(index + ((up + REACH) * Self::WIDTH + right + REACH))
+    /// Looks up the values at most `steps` away from a cell each way. None may lie beyond `REACH`.
+    pub fn around(self, cell: Xy, steps: i32) -> impl Fn([i32; 2]) -> F {
+        let (index, corner) = ((cell.x + cell.y * f64::from(Self::WIDTH)).floor_near(), Self::WIDTH + 1);
+        let run = self.0.run(index + (REACH - steps) * corner, (2 * steps * corner + 1).cast_unsigned());
+        move |[right, up]| run((steps * corner + up * Self::WIDTH + right).cast_unsigned())
     }
 }
 
@@ -89,5 +90,5 @@ impl<const REACH: i32> Grid<REACH> {
 pub fn per_cell(function: impl Fn(Xy) -> F) -> impl Fn(Xy) -> F {
     const REACH: i32 = 24;
     let grid = Grid::<REACH>::new(&function);
-    move |cell| select(cell.x.both_within(cell.y, f64::from(REACH)), grid.get(cell, [0, 0]), function(cell))
+    move |cell| select(cell.x.both_within(cell.y, f64::from(REACH)), grid.around(cell, 0)([0, 0]), function(cell))
 }

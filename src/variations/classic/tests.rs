@@ -23,7 +23,7 @@ fn run<R: Width>(terms: Vec<Term>, inputs: &[[f64; 3]]) -> Vec<[f64; 4]> {
     let (shape, mut numbers) = (Shape::of(&[&xform]), Vec::new());
     shape.numbers(&xform, &mut numbers);
     let mut tracer = Tracer::start();
-    tracer.draw_from(tracer.int_input(3), 0);
+    tracer.draw_from(tracer.int_input(3));
     let position = xyz(tracer.input(0), tracer.input(1), tracer.input(2));
     let start = Point { position, color: 0.0.into(), hidden: false.into() };
     let end = shape.trace(&mut tracer, &mut Memory { next: 4, written: Vec::new() }, start);

@@ -1,6 +1,6 @@
 //! Histogram files: what can be made of them, and what is refused.
 
-use std::fs::File;
+use std::fs::{self, File};
 
 use flamekiln::histogram::Reader;
 use flamekiln::render::Tally;
@@ -34,6 +34,30 @@ fn tonemap_equals_a_render_with_its_settings() {
     desk.assert_same("mapped.png", "drawn.png");
 }
 
+/// Changes the last byte of `"rendering":N`, and then the description's checksum.
+fn of_another_version(mut file: Vec<u8>) -> Vec<u8> {
+    let tail = file.len() - 20;
+    let text = tail - u32::from_le_bytes(file[tail..][..4].try_into().unwrap()) as usize;
+    let comma = text + file[text..].iter().position(|&byte| byte == b',').unwrap();
+    file[comma - 1] ^= 1;
+    let checksum = crc32fast::hash(&file[text..tail]);
+    file[tail + 4..][..4].copy_from_slice(&checksum.to_le_bytes());
+    file
+}
+
+fn another_rendering_version_is_developed_and_resumed() {
+    let desk = saved();
+    desk.render("--quality 20 --histogram old.hist -o half.png");
+    desk.write("old.hist", of_another_version(desk.read("old.hist")));
+    desk.run("tonemap old.hist -o mapped.png");
+    desk.assert_same("mapped.png", "half.png");
+    assert!(desk.render("--histogram old.hist --resume").contains("began this histogram"));
+    assert!(desk.read("old.hist") == of_another_version(desk.read("a.hist")));
+
+    fs::copy(checkout("tests/histograms/format-1.hist"), desk.0.path().join("sample.hist")).unwrap();
+    assert!(desk.run("tonemap sample.hist -o sample.png").contains("unfinished shards: 1"));
+}
+
 fn what_does_not_belong_is_refused() {
     let desk = saved();
     desk.render("--shard 1/2 --histogram half.hist");
@@ -41,15 +65,7 @@ fn what_does_not_belong_is_refused() {
     desk.write("b.flame", flame(SMALL, &XFORMS.replace("0.7", "0.6")));
     desk.run("render b.flame --shard 2/2 --histogram b.hist");
 
-    // The last byte of `"rendering":N`, and then the description's checksum.
-    let mut other = desk.read("a.hist");
-    let tail = other.len() - 20;
-    let text = tail - u32::from_le_bytes(other[tail..][..4].try_into().unwrap()) as usize;
-    let comma = text + other[text..].iter().position(|&byte| byte == b',').unwrap();
-    other[comma - 1] ^= 1;
-    let checksum = crc32fast::hash(&other[text..tail]);
-    other[tail + 4..][..4].copy_from_slice(&checksum.to_le_bytes());
-    desk.write("version.hist", other);
+    desk.write("version.hist", of_another_version(desk.read("half.hist")));
 
     let before = desk.read("a.hist");
     for (arguments, why) in [
@@ -57,7 +73,7 @@ fn what_does_not_belong_is_refused() {
         ("tonemap half.hist half.hist", "overlaps"),
         ("tonemap half.hist b.hist", "different genomes"),
         ("tonemap half.hist seed.hist", "seed"),
-        ("tonemap version.hist", "rendering version"),
+        ("tonemap a.hist version.hist", "rendering version"),
         ("tonemap a.hist --set rotate=5", "another camera"),
         ("tonemap a.hist --set supersample=1", "another supersample"),
         ("tonemap a.hist --set quality=80", "another quality"),
@@ -128,6 +144,7 @@ pub fn trials() -> Vec<Trial> {
     let tests = [
         ("tonemap_equals_a_render_with_its_settings", tonemap_equals_a_render_with_its_settings as fn()),
         ("what_does_not_belong_is_refused", what_does_not_belong_is_refused),
+        ("another_rendering_version_is_developed_and_resumed", another_rendering_version_is_developed_and_resumed),
         ("damage_is_named_and_nothing_is_overwritten", damage_is_named_and_nothing_is_overwritten),
         #[cfg(unix)]
         ("a_full_disk_spares_the_last_checkpoint", a_full_disk_spares_the_last_checkpoint),
