@@ -97,6 +97,13 @@ pub struct Camera {
     pub jitter: Jitter,
 }
 
+impl Camera {
+    /// Pixels a world unit, down the picture.
+    pub fn zoomed_scale(&self) -> f64 {
+        self.scale * libm::exp2(self.zoom)
+    }
+}
+
 /// The 3D camera. By default the view is straight down the z axis. Angles are in radians.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Space {

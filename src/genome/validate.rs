@@ -45,8 +45,7 @@ impl Genome {
             positive("passes", self.passes),
             positive("temporal_samples", timing.temporal_samples),
             positive("scale", camera.scale).and_then(|()| {
-                let scale = camera.scale * libm::exp2(camera.zoom);
-                require(scale.is_normal(), "scale * 2^zoom is too large or too small to compute with")
+                require(camera.zoomed_scale().is_normal(), "scale * 2^zoom is too large or too small to compute with")
             }),
             positive("the pixel aspect", camera.pixel_aspect),
             positive("sub_batch_size", orbits.length),

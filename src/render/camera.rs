@@ -18,7 +18,7 @@ pub struct Lens {
 
 /// Pixels a world unit, across and down.
 pub fn pixels_per_unit(camera: &Camera) -> [f64; 2] {
-    let down = camera.scale * libm::exp2(camera.zoom);
+    let down = camera.zoomed_scale();
     [down / camera.pixel_aspect, down]
 }
 

@@ -21,14 +21,15 @@ const FULL_COLOR: f64 = 1020.0;
 /// Red, green, blue and alpha for each index.
 pub type ColorTable = [[u16; 4]; COLORS];
 
-/// How much the samples of an xform with this opacity weigh.
+/// How much the samples of an xform with this opacity weigh. The bounds keep the ratio of any two finite.
 pub fn visibility(law: OpacityLaw, opacity: f64) -> f64 {
-    match law {
-        _ if opacity <= 0.0 => 0.0,
+    let unbounded = match law {
+        _ if opacity <= 0.0 => return 0.0,
         OpacityLaw::Power => libm::pow(opacity, std::f64::consts::LOG2_10),
         OpacityLaw::Linear => opacity,
         OpacityLaw::Chance => opacity.min(1.0),
-    }
+    };
+    unbounded.clamp(1e-100, 1e100)
 }
 
 /// The largest value in these palettes, or 1 if that is more.
@@ -55,7 +56,11 @@ impl Units {
         let heaviest = visibilities.iter().copied().fold(0.0, f64::max);
         let weighted = visibilities.iter().any(|&visibility| visibility != 0.0 && visibility != heaviest);
         let steps = if weighted { f64::from(1 << WEIGHT_BITS) } else { 1.0 };
-        Units { color: FULL_COLOR / brightest, weight: if heaviest > 0.0 { steps / heaviest } else { 1.0 }, weighted }
+        Units {
+            color: FULL_COLOR / brightest,
+            weight: if heaviest > 1e-200 { steps / heaviest } else { 1.0 },
+            weighted,
+        }
     }
 
     /// What one opaque sample of visibility 1 adds to alpha.
@@ -146,6 +151,22 @@ impl Sampling {
             ((color * (scale * ONE)).index(last * ONE) + (bits & 0xffff)).shr_unsigned(FRACTION_BITS)
         } else {
             (color * scale + offset).index(last)
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_heaviest_of_any_opacities_has_the_full_weight() {
+        for law in [OpacityLaw::Power, OpacityLaw::Linear] {
+            for opacities in [[f64::MAX, 1.0, 0.0], [1e-25, 5e-324, 0.0], [1e300, 1e-300, -1e300]] {
+                let visibilities = opacities.map(|opacity| visibility(law, opacity));
+                let units = Units::of(1.0, &visibilities);
+                assert_eq!(visibilities.map(|it| units.fine_weight(it)), [256.0 * ONE, 0.0, 0.0], "{opacities:?}");
+            }
         }
     }
 }

@@ -32,8 +32,7 @@ fn field(mut frame: Frame, first_row: u32) -> Frame {
     // How far the middle of these rows is below the frame's, in the frame's pixels.
     let below = f64::from(rows + first_row) - f64::from(height + 1) / 2.0;
     for camera in moments.iter_mut().map(|moment| &mut moment.camera).chain([&mut genome.camera]) {
-        let (shift, (sin, cos)) =
-            (below / (camera.scale * libm::exp2(camera.zoom)), libm::sincos(camera.rotate.to_radians()));
+        let (shift, (sin, cos)) = (below / camera.zoomed_scale(), libm::sincos(camera.rotate.to_radians()));
         camera.center = [camera.center[0] + shift * sin, camera.center[1] + shift * cos];
         camera.scale /= 2.0;
         camera.pixel_aspect /= 2.0;
