@@ -158,11 +158,8 @@ extern "C" __global__ void __launch_bounds__(THREADS, THREADS < 128 ? 16 : RESID
   course.orbits[thread] = kept[NEXT];
 #define SAVE(at, plane) course.orbits[(size_t)(at + 1) * threads + thread] = kept[plane];
   EACH_CARRIED(SAVE)
-  u32 bad = bits(kept[BAD]);
-  for (int reach = 16; reach; reach /= 2) {
-    bad += __shfl_xor_sync(WARP, bad, reach);
-    hidden += __shfl_xor_sync(WARP, hidden, reach);
-  }
+  const u32 bad = warp_sum(bits(kept[BAD]));
+  hidden = warp_sum(hidden);
   if (t % 32 == 0 && bad) atomicAdd(course.tally + 0, (u64)bad);
   if (t % 32 == 0 && hidden) atomicAdd(course.tally + 1, (u64)hidden);
 }

@@ -20,14 +20,6 @@ struct Log {
 
 extern __shared__ u32 dynamic[];
 
-INLINE u32 warp_sum(u32 value) {
-#if __CUDA_ARCH__ >= 800
-  return __reduce_add_sync(WARP, value);
-#else
-  return __shfl_sync(WARP, warp_sum_to(value), 31);
-#endif
-}
-
 // The sum of the values of this thread's predecessors in the block. A barrier must come before the next call.
 INLINE u32 sum_before(u32 value) {
   __shared__ u32 warp_sums[32];
@@ -195,7 +187,7 @@ extern "C" __global__ void __launch_bounds__(1024, 1) gather_packed(const Log lo
 #endif
   if (blockIdx.x >= log.totals[log.bucket_count]) return;
   const Job job = log.jobs[blockIdx.x];
-  const u32 t = threadIdx.x, alpha = log.colors[0].w, pitch = log.bucket_bins + 40, spare = log.bucket_bins + t % 32;
+  const u32 t = threadIdx.x, alpha = log.colors[0].w, pitch = log.bucket_bins + SPARE_BINS, spare = log.bucket_bins + t % 32;
   u32 *const colors = pinned(dynamic), *const sums = colors + COLORS;
   u64 *histogram = log.histogram + 4ull * job.bucket * log.bucket_bins;
   asm volatile("" : "+l"(histogram));

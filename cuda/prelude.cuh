@@ -56,6 +56,14 @@ INLINE u32 warp_sum_to(u32 value) {
   return value;
 }
 
+INLINE u32 warp_sum(u32 value) {
+#if __CUDA_ARCH__ >= 800
+  return __reduce_add_sync(WARP, value);
+#else
+  return __shfl_sync(WARP, warp_sum_to(value), 31);
+#endif
+}
+
 INLINE real infinity() { return __uint_as_float(0x7f800000); }
 INLINE real not_a_number() { return __uint_as_float(0x7fc00000); }
 

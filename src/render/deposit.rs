@@ -58,6 +58,7 @@ impl Units {
         let steps = if weighted { f64::from(1 << WEIGHT_BITS) } else { 1.0 };
         Units {
             color: FULL_COLOR / brightest,
+            // A moment's or a layer's share can make even the heaviest too faint to divide by.
             weight: if heaviest > 1e-200 { steps / heaviest } else { 1.0 },
             weighted,
         }

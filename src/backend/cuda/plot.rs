@@ -5,7 +5,7 @@ use std::ops::Range;
 use bytemuck::cast_slice;
 
 use super::driver::{Address, Device, Kernel, Stream};
-use super::source::{self, ENTRIES_PER_THREAD, Plot};
+use super::source::{self, ENTRIES_PER_THREAD, Plot, SPARE_BINS};
 use super::{CudaCanvas, CudaError, STREAMS};
 use crate::backend::{Progress, split};
 use crate::render::deposit::{COLORS, ColorTable, INDEX_BITS, WEIGHT_BITS};
@@ -148,7 +148,7 @@ impl Buckets {
 
     /// The blocks, threads and shared bytes of a kernel's launch.
     fn shape(&self, kernel: Plot, device: &Device, log: &Log) -> [u32; 3] {
-        let (jobs, sums) = (self.count + log.job_goal, 4 * (COLORS as u32 + self.planes * (self.bins + 40)));
+        let (jobs, sums) = (self.count + log.job_goal, 4 * (COLORS as u32 + self.planes * (self.bins + SPARE_BINS)));
         match kernel {
             Plot::Sort => [log.entries.div_ceil(log.chunk), self.sort_threads, 4 * (log.chunk + self.count + 32)],
             Plot::Divide => [1, 1024, 0],

@@ -11,6 +11,8 @@ use crate::trace::Program;
 
 /// The log entries that one thread of `sort` takes.
 pub const ENTRIES_PER_THREAD: u32 = 32;
+/// What follows each plane of a bucket's sums: a bin for each lane, and eight that put the next plane in other banks.
+pub const SPARE_BINS: u32 = 40;
 /// The cells that one warp of `spread` sums: across and down.
 pub const TILE: [u32; 2] = [16, 8];
 /// About what regrouping a block costs each step, in instructions.
@@ -46,7 +48,12 @@ impl Plot {
 
     pub fn source(self) -> String {
         let chosen = self.name().to_uppercase();
-        let constants = [(&*chosen, 1), ("ENTRIES_PER_THREAD", ENTRIES_PER_THREAD), ("COLORS", COLORS as u32)];
+        let constants = [
+            (&*chosen, 1),
+            ("ENTRIES_PER_THREAD", ENTRIES_PER_THREAD),
+            ("SPARE_BINS", SPARE_BINS),
+            ("COLORS", COLORS as u32),
+        ];
         module(false, &constants, "", include_str!("../../../cuda/plot.cu"))
     }
 }
